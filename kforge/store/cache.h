@@ -1,0 +1,49 @@
+/* cache.h: the policy above the stores: look locally, then in each remote, and copy hits inward.
+ *
+ * A remote that fails costs a warning and is skipped for the rest of the run. */
+#ifndef KFORGE_CACHE_H
+#define KFORGE_CACHE_H
+
+#include "base/note.h"
+#include "kernel/kernel.h"
+#include "store/entry.h"
+
+struct cache_options {
+    const char *folder;     /* absolute */
+    struct strings remotes; /* absolute folders, or URLs */
+    bool push;
+    bool read_only; /* change nothing, and create nothing */
+    struct notes notes;
+};
+
+enum lookup { LOOKUP_HIT, LOOKUP_MISS, LOOKUP_FAILED };
+
+struct cache *cache_open(const struct cache_options *options, struct error *err);
+void cache_close(struct cache *cache);
+
+/* An entry that is damaged, is another kernel's or holds a revoked winner is a miss. */
+enum lookup cache_get(struct cache *cache, struct arena *arena, const struct kernel *kernel,
+                      const char *arch, struct entry *entry, struct error *err);
+
+/* Stores locally and, with `push`, in the remotes unless the entry is unbeaten. */
+bool cache_put(struct cache *cache, const struct entry *entry, struct error *err);
+
+/* Remembers that this winner is wrong. No entry that holds it is a hit again, from any store. */
+bool cache_revoke(struct cache *cache, const struct entry *entry, size_t shape, const char *reason,
+                  struct error *err);
+
+/* Small local records, by topic and name. cache_recall gives NULL if there is none. */
+bool cache_remember(struct cache *cache, const char *topic, const char *name, const char *text,
+                    struct error *err);
+const char *cache_recall(struct cache *cache, struct arena *arena, const char *topic,
+                         const char *name);
+
+/* Keeps other processes from searching this key; as file_lock. */
+int cache_lock_key(struct cache *cache, struct hash key, const char *arch, bool wait,
+                   struct error *err);
+
+/* The folder for one search's journal. It may not exist yet. */
+char *cache_journal(const struct cache *cache, struct arena *arena, struct hash key,
+                    const char *arch, size_t shape);
+
+#endif
