@@ -1,6 +1,25 @@
+# all        build/bin/kforge
+# demo       tune examples/quickstart, link it and run it
+# check      every test that this machine can run; `unit` and `e2e` are its halves
+# check-gpu  the tests that need a GPU
+# sanitize   `unit` and `e2e` under ASan and UBSan, in a build folder of their own
+# lint       formatters and analysers
+# install    into $(DESTDIR)$(PREFIX)
+# dist       a folder and a tarball that carry their libraries
+#
+# KFORGE=PATH tests a program that is already built. PYTEST_FLAGS go to pytest.
+
 BUILD ?= build
 CFLAGS ?= -O2 -g
-PACKAGES := libcjson libxxhash lmdb
+PREFIX ?= /usr/local
+KFORGE := $(BUILD)/bin/kforge
+PACKAGES := libcjson libcurl libxxhash lmdb
+
+VERSION = $(shell sed -n 's/.*KFORGE_VERSION "\(.*\)"/\1/p' kforge/cmd/version.h)
+DIST = $(BUILD)/dist/kforge-$(VERSION)-$(shell uname -m)
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+PYTEST = $(shell tools/packages.sh python) -m pytest --kforge='$(KFORGE)' $(PYTEST_FLAGS)
 
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 ALL_CPPFLAGS = -D_GNU_SOURCE -Ikforge $(shell pkg-config --cflags $(PACKAGES)) $(CPPFLAGS)
@@ -13,15 +32,18 @@ EMBEDDED := $(sort $(wildcard kforge/*/*/*) $(shell find rules -type f 2>/dev/nu
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/embedded.o
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 
-.PHONY: all unit clean FORCE
+.PHONY: all demo check unit e2e check-gpu sanitize lint install dist clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/bin/kforge
 
-$(BUILD)/bin/kforge: $(BUILD)/obj/kforge/cmd/main.o $(BUILD)/libkforge.a
+$(BUILD)/bin/kforge $(BUILD)/dist/kforge: $(BUILD)/obj/kforge/cmd/main.o $(BUILD)/libkforge.a
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS)
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) $(RPATH) -o $@ $^ $(ALL_LDLIBS)
+
+# DT_RPATH, unlike the newer DT_RUNPATH, also serves the libraries that our libraries need.
+$(BUILD)/dist/kforge: RPATH := -s -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/kforge'
 
 $(BUILD)/libkforge.a: $(OBJECTS)
 	@rm -f $@
@@ -45,8 +67,40 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libkforge.a
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS) $(shell pkg-config --libs cmocka)
 
+demo:
+	@tools/packages.sh build
+	@$(MAKE) $(PARALLEL) -s all
+	@$(MAKE) --no-print-directory -C examples/quickstart run KFORGE='$(abspath $(KFORGE))'
+
+check:
+	@tools/packages.sh build test
+	@$(MAKE) $(PARALLEL) all $(UNIT_TESTS)
+	@$(MAKE) --no-print-directory -j1 unit e2e
+
 unit: $(UNIT_TESTS)
 	@for test in $^; do $$test || exit; done
+
+e2e: $(KFORGE)
+	$(PYTEST) -n auto
+
+check-gpu: $(KFORGE)
+	$(PYTEST) -m gpu
+
+sanitize: SANITIZED = BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)'
+sanitize:
+	@$(MAKE) $(PARALLEL) $(SANITIZED) all $(UNIT_TESTS:$(BUILD)/%=$(BUILD)/sanitize/%)
+	@$(MAKE) --no-print-directory -j1 $(SANITIZED) unit e2e
+
+lint:
+	tools/lint.sh -std=c11 $(ALL_CPPFLAGS)
+
+install: $(BUILD)/bin/kforge
+	install -D -m 755 $< '$(DESTDIR)$(PREFIX)/bin/kforge'
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/doc/kforge' README.md
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/doc/kforge/docs' docs/*.md
+
+dist: $(BUILD)/dist/kforge
+	tools/dist.sh $< $(DIST)
 
 clean:
 	rm -rf $(BUILD)

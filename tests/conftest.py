@@ -1,0 +1,55 @@
+"""The fixtures of every pytest suite."""
+
+import ctypes
+import functools
+import shutil
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("project")
+
+from project import REPOSITORY, Project  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption("--kforge", default=REPOSITORY / "build/bin/kforge", help="the program")
+
+
+@functools.cache
+def has_gpu():
+    try:
+        driver = ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return False
+    count = ctypes.c_int()
+    driver.cuInit(0)
+    return driver.cuDeviceGetCount(ctypes.byref(count)) == 0 and count.value > 0
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not has_gpu():
+        pytest.skip("this machine has no NVIDIA GPU")
+
+
+@pytest.fixture(scope="session")
+def nvcc():
+    """The path of nvcc, for tests that compile CUDA and need no GPU."""
+    return shutil.which("nvcc") or pytest.skip("nvcc is absent")
+
+
+@pytest.fixture(scope="session")
+def program(request):
+    return Path(request.config.getoption("--kforge")).resolve(strict=True)
+
+
+@pytest.fixture(scope="session")
+def new_project(program, tmp_path_factory):
+    """Makes empty projects: for a second checkout, or one that several tests share."""
+    return lambda: Project(program, tmp_path_factory.mktemp("kforge"))
+
+
+@pytest.fixture
+def project(new_project):
+    """An empty project for the `cpu` architecture."""
+    return new_project()

@@ -1,0 +1,31 @@
+#!/bin/sh
+# dist.sh PROGRAM FOLDER: makes FOLDER and FOLDER.tar.gz from the program, the manual and every
+# shared library that the program needs, other than the C library's, which must be the host's.
+set -eu
+program=$1
+folder=$2
+
+# Copies the licence of a library that came from a Debian package.
+copy_licence() {
+    package=$(dpkg-query -S "*/$(basename "$1")" 2>/dev/null | sed 's/[:,].*//; q')
+    licence=/usr/share/doc/$package/copyright
+    [ ! -f "$licence" ] || install -D -m 644 "$licence" "$folder/share/doc/kforge/licences/$package"
+}
+
+rm -rf "$folder"
+install -D -m 755 "$program" "$folder/bin/kforge"
+install -D -m 644 -t "$folder/share/doc/kforge" README.md
+install -D -m 644 -t "$folder/share/doc/kforge/docs" docs/*.md
+
+ldd "$program" | sed -n 's/.* => \(\/.*\) (0x.*/\1/p' | while read -r library; do
+    case $(basename "$library") in
+    libc.so.* | libm.so.* | libdl.so.* | librt.so.* | libpthread.so.* | libresolv.so.* | ld-*) ;;
+    *)
+        install -D -m 644 -t "$folder/lib/kforge" "$library"
+        copy_licence "$library"
+        ;;
+    esac
+done
+
+tar -C "$(dirname "$folder")" -czf "$folder.tar.gz" "$(basename "$folder")"
+echo "Made $folder and $folder.tar.gz"

@@ -1,0 +1,19 @@
+#!/bin/sh
+# lint.sh CFLAGS...: checks the layout of all code and analyses it. CFLAGS are the program's.
+set -eu
+
+# cache/ is exactly as kforge wrote it.
+files() {
+    git ls-files --cached --others --exclude-standard -- "$@" ':!cache'
+}
+
+files '*.c' '*.h' '*.cpp' '*.cu' '*.cuh' | xargs clang-format --dry-run --Werror
+files '*.sh' .ci/run | xargs shellcheck
+ruff check .
+ruff format --check .
+mypy
+
+# clang-tidy needs files that compile alone. Those below need what kforge generates (knobs,
+# sizes, kforge_kernels.h), or are wrong on purpose. CUDA needs a newer clang than Debian's.
+files '*.c' ':!rules' ':!examples/*/main.c' ':!tests/judge' |
+    xargs -P "$(nproc)" -I{} clang-tidy --quiet {} -- -fno-caret-diagnostics "$@"
