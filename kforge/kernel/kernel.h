@@ -96,6 +96,16 @@ bool param_is_buffer(const struct param *param);
 bool param_is_read(const struct param *param);     /* in or inout */
 bool param_is_compared(const struct param *param); /* out or inout */
 
+/* As annotations spell them, by the enumeration's value. A scalar's role has no name. */
+extern const char *const role_names[ROLE_SCRATCH + 1];
+extern const char *const precision_names[PRECISION_BF16 + 1];
+
+/* NULL if there is no such parameter. */
+const struct param *kernel_param(const struct kernel *kernel, const char *name);
+
+/* Whether the extent of any buffer uses the name. */
+bool kernel_is_sized_by(const struct kernel *kernel, const char *name);
+
 /* The integer scalars and the extras of a shape, for expr_eval. */
 struct bindings shape_bindings(struct arena *arena, const struct kernel *kernel,
                                const struct shape *shape);
@@ -118,7 +128,8 @@ bool shape_is_allowed(const struct kernel *kernel, const struct shape *shape);
 /* "rows=4096 cols=65536" */
 char *shape_text(struct arena *arena, const struct kernel *kernel, const struct shape *shape);
 
-/* The contract as annotation lines, without comment marks and hints, in one fixed form. */
+/* The contract as annotation lines, without the first, comment marks and hints. It is part of the
+ * key, so its form is fixed. */
 char *kernel_contract(struct arena *arena, const struct kernel *kernel);
 
 #endif

@@ -11,8 +11,8 @@ enum token_kind {
     TOKEN_NUMBER,
     TOKEN_STRING,
     TOKEN_CHARACTER,
-    TOKEN_HEADER, /* the <...> of an #include */
-    TOKEN_PUNCTUATION,
+    TOKEN_HEADER,      /* the <...> of an #include */
+    TOKEN_PUNCTUATION, /* the longest that fits, CUDA's <<< and >>> included */
     TOKEN_COMMENT,
     TOKEN_DIRECTIVE,     /* the '#' that opens one */
     TOKEN_DIRECTIVE_END, /* empty */
@@ -20,7 +20,7 @@ enum token_kind {
 
 struct token {
     enum token_kind kind;
-    const char *text;      /* its spelling, without line splices */
+    const char *text;      /* its spelling, without line splices, and with \n for any line end */
     size_t offset, length; /* its bytes in the source */
     int line, column;
 };
@@ -30,6 +30,16 @@ struct tokens {
     size_t count;
 };
 
+/* After the last token stands a zeroed one. */
 struct tokens lexer_split(struct arena *arena, const char *source);
+
+/* The same without the comments. */
+struct tokens lexer_split_code(struct arena *arena, const char *source);
+
+/* False for the zeroed token. */
+bool token_is(const struct token *token, const char *text);
+
+/* Whether it is one of `words`, which are separated by single spaces. */
+bool token_is_any(const struct token *token, const char *words);
 
 #endif
