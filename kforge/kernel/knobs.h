@@ -5,11 +5,14 @@
  *     // tune THREADS=256,128,512 UNROLL=4,8
  *     // require THREADS * UNROLL <= 2048
  *
- * Each knob is an integer macro. Its first value is the author's best guess. */
+ * Each knob is an integer macro, defined from the first `tune` line on. Its first value is the
+ * author's best guess. */
 #ifndef KFORGE_KNOBS_H
 #define KFORGE_KNOBS_H
 
 #include "kernel/expr.h"
+
+enum { KNOBS_MOST_SETTINGS = 65536 }; /* before the requirements thin them out */
 
 struct knob {
     const char *name;
