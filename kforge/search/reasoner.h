@@ -33,6 +33,11 @@ struct idea {
     int round;
     const char *reasoner;
     const struct attempt *parent; /* NULL: the reference */
+    size_t id;                    /* its place among the search's ideas */
+
+    /* From a reasoner that has use for them. Either may be NULL. */
+    const char *author;            /* which of the reasoner's models */
+    const struct attempt *partner; /* the request's, if the idea draws on it too */
 };
 
 /* One implementation of an idea. */
@@ -40,6 +45,15 @@ struct draft {
     const char *source; /* a whole candidate, which may have knobs (kernel/knobs.h) */
     const char *how;    /* what sets it apart from the idea's other drafts; may be "" */
     const char *tag;    /* the reasoner's own note */
+    const char *author; /* which of the reasoner's models; may be NULL */
+    const char *fault;  /* why `source` is no candidate, so that it fails untried; may be NULL */
+
+    /* From the search. */
+    size_t id;
+    const struct idea *idea;
+    const struct attempt *mends; /* the failure that this repairs, or NULL */
+    bool sent_back;              /* a repair of it was asked for */
+    int rejections;              /* settings that passed the screening, but not every check */
 };
 
 /* A draft at one setting of its knobs, and how it fared. */
@@ -48,6 +62,16 @@ struct attempt {
     const struct draft *draft;
     struct bindings setting;
     struct verdict verdict;
+
+    size_t id;
+    int round;          /* in which it was tried, which may be later than its idea's */
+    const char *device; /* the name of the one that timed it */
+    bool swept;         /* a further setting, not the draft's best guess */
+    bool again;         /* it repeats an attempt that another kind of device timed */
+    bool compiled;      /* on a machine that could not run it */
+    bool judged;        /* `verdict` is set */
+    bool certified;     /* it has passed every check */
+    bool duplicate;     /* an earlier attempt compiled to the same code */
 };
 
 struct history {
@@ -59,6 +83,10 @@ struct history {
     size_t idea_count;
     const struct attempt **attempts; /* the judged ones */
     size_t attempt_count;
+
+    int round;          /* the one being asked about */
+    bool unmeasured;    /* there is no baseline yet; only a costly reasoner is asked then */
+    const char *folder; /* the journal's, where a reasoner may keep files that travel with it */
 };
 
 /* Asks for different ideas for making `parent` faster. None is a fair answer. */
@@ -67,6 +95,7 @@ struct idea_request {
     size_t wanted;
     struct idea *ideas; /* the answer */
     size_t count;
+    const struct attempt *partner; /* another of the beam to combine the parent with, or NULL */
 };
 
 /* Asks for implementations. A reasoner may exceed `wanted` with drafts of which few can be right.
@@ -76,11 +105,15 @@ struct draft_request {
     size_t wanted;
     struct draft *drafts; /* the answer */
     size_t count;
+    const struct attempt *failed; /* for a repair: what to mend */
 };
 
 struct reasoner {
     const struct reasoner_ops *ops; /* first member of an implementation */
     const char *name;
+    /* Its answers are paid for. They are asked for and compiled even where the hardware is absent,
+     * tried even once `max_time` is spent, and built only on parents that passed every check. */
+    bool costly;
 };
 
 /* A round's requests come together, so that they can be served at once. */
@@ -89,6 +122,9 @@ struct reasoner_ops {
                   struct idea_request *requests, size_t count, struct error *err);
     bool (*implement)(struct reasoner *reasoner, struct arena *arena, const struct history *history,
                       struct draft_request *requests, size_t count, struct error *err);
+    /* NULL if the reasoner learns nothing from evidence. */
+    bool (*repair)(struct reasoner *reasoner, struct arena *arena, const struct history *history,
+                   struct draft_request *requests, size_t count, struct error *err);
 };
 
 #endif

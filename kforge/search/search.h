@@ -36,6 +36,9 @@ struct search_options {
     void (*report)(void *context, const struct search_progress *progress); /* may be NULL */
     void *context;
     struct notes notes;
+
+    int repairs;  /* how often in a row a failed draft may go back to its reasoner */
+    int patience; /* rounds in a row without a gain that end a reasoner's turn; 0: two */
 };
 
 struct search_result {

@@ -1,0 +1,11 @@
+/* finals.h: the best few meet every check beside the incumbent and the reference, in heats until
+ * none that is left could do better. For search/ alone. */
+#ifndef KFORGE_FINALS_H
+#define KFORGE_FINALS_H
+
+#include "search/run.h"
+
+/* Needs no judge if the journal has the heats already. */
+bool finals_run(struct run *run, struct search_result *result, struct error *err);
+
+#endif
