@@ -13,7 +13,8 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 PREFIX ?= /usr/local
 KFORGE := $(BUILD)/bin/kforge
-PACKAGES := libcjson libcurl libxxhash lmdb
+# libcurl is loaded when it is first needed, since linking it would slow every idle run.
+PACKAGES := libcjson libxxhash lmdb
 
 VERSION = $(shell sed -n 's/.*KFORGE_VERSION "\(.*\)"/\1/p' kforge/cmd/version.h)
 DIST = $(BUILD)/dist/kforge-$(VERSION)-$(shell uname -m)
@@ -22,7 +23,7 @@ PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc
 PYTEST = $(shell tools/packages.sh python) -m pytest --kforge='$(KFORGE)' $(PYTEST_FLAGS)
 
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
-ALL_CPPFLAGS = -D_GNU_SOURCE -Ikforge $(shell pkg-config --cflags $(PACKAGES)) $(CPPFLAGS)
+ALL_CPPFLAGS = -D_GNU_SOURCE -Ikforge $(shell pkg-config --cflags $(PACKAGES) libcurl) $(CPPFLAGS)
 ALL_CFLAGS = -std=c11 -pthread $(WARNINGS) $(CFLAGS)
 ALL_LDLIBS = $(shell pkg-config --libs $(PACKAGES)) -ldl -lm $(LDLIBS)
 
@@ -100,7 +101,7 @@ install: $(BUILD)/bin/kforge
 	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/doc/kforge/docs' docs/*.md
 
 dist: $(BUILD)/dist/kforge
-	tools/dist.sh $< $(DIST)
+	tools/dist.sh $< $(DIST) $(shell pkg-config --variable=libdir libcurl)/libcurl.so.4
 
 clean:
 	rm -rf $(BUILD)

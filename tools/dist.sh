@@ -1,9 +1,16 @@
 #!/bin/sh
-# dist.sh PROGRAM FOLDER: makes FOLDER and FOLDER.tar.gz from the program, the manual and every
-# shared library that the program needs, other than the C library's, which must be the host's.
+# dist.sh PROGRAM FOLDER LOADED: makes FOLDER and FOLDER.tar.gz from the program, the manual, the
+# library that the program loads at run time, and every shared library that those two need, other
+# than the C library's, which must be the host's.
 set -eu
 program=$1
 folder=$2
+loaded=$3
+
+list_libraries() {
+    echo "$loaded"
+    ldd "$program" "$loaded" | sed -n 's/.* => \(\/.*\) (0x.*/\1/p' | sort -u
+}
 
 # Copies the licence of a library that came from a Debian package.
 copy_licence() {
@@ -17,7 +24,7 @@ install -D -m 755 "$program" "$folder/bin/kforge"
 install -D -m 644 -t "$folder/share/doc/kforge" README.md
 install -D -m 644 -t "$folder/share/doc/kforge/docs" docs/*.md
 
-ldd "$program" | sed -n 's/.* => \(\/.*\) (0x.*/\1/p' | while read -r library; do
+list_libraries | while read -r library; do
     case $(basename "$library") in
     libc.so.* | libm.so.* | libdl.so.* | librt.so.* | libpthread.so.* | libresolv.so.* | ld-*) ;;
     *)

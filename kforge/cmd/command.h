@@ -1,0 +1,29 @@
+/* command.h: the commands, each in a file of its own. */
+#ifndef KFORGE_COMMAND_H
+#define KFORGE_COMMAND_H
+
+#include "base/error.h"
+
+struct project;
+
+/* Prints its result. After a failure, `err` holds the exit status and what is left to say. */
+typedef bool command_runner(const struct project *project, struct error *err);
+
+command_runner build_run, tune_run, status_run, show_run, try_run, verify_run;
+
+struct command {
+    const char *name;
+    const char *operands; /* for help: "NAME FILE..." */
+    size_t fewest, most;
+    command_runner *run; /* NULL: not built yet */
+    bool changes_nothing;
+    const char *help;
+};
+
+extern const struct command commands[];
+extern const size_t command_count;
+
+/* NULL if there is none. */
+const struct command *command_find(const char *name);
+
+#endif

@@ -1,0 +1,10 @@
+/* help.h: --help, from the tables of commands, options and settings. */
+#ifndef KFORGE_HELP_H
+#define KFORGE_HELP_H
+
+#include "cmd/command.h"
+
+/* For one command, or for the program if `command` is NULL. */
+void help_print(struct arena *arena, const struct command *command, FILE *stream);
+
+#endif

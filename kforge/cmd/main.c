@@ -1,0 +1,84 @@
+/* kforge finds annotated reference kernels, searches for faster ones, and emits the winners.
+ *
+ * The folders, each of which uses only those below it:
+ *
+ *     cmd                     the commands, and the settings
+ *     report, emit            results as text and JSON; entries as sources for a build
+ *     store                   entries: their format, the local cache and remotes
+ *     rules, model, provider  the reasoners, which propose ideas and write them as code
+ *     search                  rounds, beam, budget and journal
+ *     trial                   compiles, confines, checks and times candidates
+ *     scan, target            files to kernels; architectures and compilers
+ *     kernel, source          what a kernel is; the lexer
+ *     base                    arenas, errors, files, processes, JSON
+ */
+#include "cmd/command.h"
+#include "cmd/help.h"
+#include "cmd/project.h"
+#include "cmd/version.h"
+#include "provider/keys.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool change_folder(struct strings folders, struct error *err)
+{
+    for (size_t i = 0; i < folders.count; i++)
+        if (chdir(folders.items[i]) != 0)
+            return error_usage(err, "cannot change to %s: %s", folders.items[i], strerror(errno));
+    return true;
+}
+
+static bool run_command(struct arena *arena, const struct arguments *arguments, struct error *err)
+{
+    struct console *console = console_open(arena, arguments->quiet     ? NOTE_WARNING
+                                                  : arguments->verbose ? NOTE_DETAIL
+                                                                       : NOTE_INFO);
+    struct project project = {.arena = arena,
+                              .arguments = arguments,
+                              .console = console,
+                              .notes = console_notes(console)};
+    bool ok = project_open(&project, err) && arguments->command->run(&project, err);
+    project_close(&project);
+    console_close(console);
+    return ok;
+}
+
+static bool run(struct arena *arena, const char *const *argv, struct error *err)
+{
+    struct arguments arguments;
+    if (!arguments_parse(arena, argv, &arguments, err))
+        return false;
+    if (arguments.help)
+        help_print(arena, arguments.command_given ? arguments.command : NULL, stdout);
+    else if (arguments.version)
+        puts("kforge " KFORGE_VERSION);
+    else
+        return change_folder(arguments.folders, err) && run_command(arena, &arguments, err);
+    return true;
+}
+
+/* A reader that left early, as `head` does, is no failure. */
+static bool flush_output(struct error *err)
+{
+    return (fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE ||
+           error_set(err, "cannot write to standard output: %s", strerror(errno));
+}
+
+int main(int argc, char **argv)
+{
+    keys_withdraw();
+    signal(SIGPIPE, SIG_IGN);
+
+    struct arena *arena = arena_new();
+    struct error err;
+    bool ok = run(arena, (const char *const *)argv + (argc > 0), &err) && flush_output(&err);
+    if (!ok) {
+        fflush(stdout);
+        error_print(&err, err.status == STATUS_WAITING ? "waiting" : "error", stderr);
+    }
+    arena_free(arena);
+    return ok ? STATUS_DONE : (int)err.status;
+}

@@ -1,0 +1,57 @@
+#include "cmd/plan.h"
+
+#include "cmd/effort.h"
+#include "cmd/lookup.h"
+#include "cmd/reasoners.h"
+#include "report/summary.h"
+
+bool plan_searches(const struct project *project, struct job *job, enum goal goal)
+{
+    bool wanted = goal == GOAL_TUNE || (!job->entry && project->config.miss == MISS_TUNE);
+    if (!wanted || !job->arch)
+        return false;
+    if (arch_is_present(*job->arch))
+        return true;
+    job_remark(project->arena, job,
+               arena_printf(project->arena, "this machine has no %s", job->arch->name));
+    return false;
+}
+
+static void foretell(const struct project *project, struct job *job, enum goal goal)
+{
+    struct arena *arena = project->arena;
+    if (plan_searches(project, job, goal))
+        job_remark(arena, job, job->entry ? "would search on" : "would search");
+    else if (!job->entry && goal == GOAL_BUILD && project->config.miss == MISS_FAIL)
+        job_remark(arena, job, "would fail");
+    else if (!job->entry)
+        job_remark(arena, job, "would use the reference");
+
+    const char *shortfall = job->entry ? effort_shortfall(arena, job->entry, project->config.effort,
+                                                          reasoners_names(project))
+                                       : NULL;
+    job->less_effort = shortfall != NULL;
+    if (shortfall)
+        job_remark(arena, job,
+                   arena_printf(arena, "had less effort than is now set (%s)", shortfall));
+}
+
+bool plan_print(const struct project *project, enum goal goal, struct error *err)
+{
+    struct jobs jobs;
+    if (!project_jobs(project, project->arguments->operands, &jobs, err) ||
+        !lookup_all(project, jobs, err))
+        return false;
+    for (size_t i = 0; i < jobs.count; i++)
+        foretell(project, &jobs.items[i], goal);
+    plan_print_summary(project, jobs, "missing");
+    return true;
+}
+
+void plan_print_summary(const struct project *project, struct jobs jobs, const char *miss)
+{
+    if (project->arguments->json)
+        project_print_json(project, summary_to_json(project->arena, jobs, miss));
+    else if (project->read_only || !project->arguments->quiet)
+        summary_print(project->arena, jobs, miss, stdout);
+}

@@ -1,0 +1,171 @@
+#include "cmd/project.h"
+
+#include "base/file.h"
+#include "base/host.h"
+#include "cmd/command.h"
+#include "cmd/flags.h"
+#include "scan/scan.h"
+
+static bool refuse_lock_file(const struct project *project, struct error *err)
+{
+    const char *path = path_join(project->arena, project->config.root, "kforge.lock");
+    return !file_exists(path) ||
+           error_at(err, (struct location){.file = path},
+                    "pinning winners is not built yet in this version of kforge; move this file "
+                    "away to build without it");
+}
+
+static bool find_kernels(struct project *project, struct error *err)
+{
+    const struct config *config = &project->config;
+    struct scan_options scan = {
+        .root = config->root,
+        .sources = config->sources,
+        .exclude = config->exclude,
+        .out = config->out,
+        .flags = config->flags,
+        .notes = project->notes,
+    };
+    if (!scan_project(project->arena, &scan, &project->kernels, &project->kernel_count, err))
+        return false;
+    if (!project->kernel_count)
+        note(project->notes, NOTE_WARNING, "no function under %s has a '@kforge' comment",
+             config->root);
+    return true;
+}
+
+static bool open_cache(struct project *project, struct error *err)
+{
+    struct cache_options cache = {
+        .folder = project->config.cache_dir.entries,
+        .remotes = project->config.remote,
+        .push = project->config.push,
+        .read_only = project->read_only,
+        .notes = project->notes,
+    };
+    project->cache = cache_open(&cache, err);
+    return project->cache != NULL;
+}
+
+bool project_open(struct project *project, struct error *err)
+{
+    struct arena *arena = project->arena;
+    const struct arguments *arguments = project->arguments;
+    struct config *config = &project->config;
+    if (!settings_load(arena, arguments->settings, project->notes, config, err))
+        return false;
+
+    project->read_only = arguments->dry_run || arguments->command->changes_nothing;
+    project->parallel = arguments->jobs ? arguments->jobs : host_cores();
+    project->deadline = config->max_total_time > 0 ? host_now() + config->max_total_time : 0;
+    project->libs = flags_for_linker(arena, config->root, config->flags, config->libs);
+    note(project->notes, NOTE_DETAIL, "root: %s\ncache: %s", config->root,
+         config->cache_dir.entries);
+    return refuse_lock_file(project, err) &&
+           arch_resolve(arena, config->arch, &project->archs, &project->arch_count, err) &&
+           find_kernels(project, err) && open_cache(project, err);
+}
+
+void project_close(struct project *project)
+{
+    if (project->cache)
+        cache_close(project->cache);
+}
+
+static bool check_name(const struct project *project, const char *name, struct error *err)
+{
+    struct strings names = {0};
+    for (size_t i = 0; i < project->kernel_count; i++)
+        strings_add(project->arena, &names, project->kernels[i].name);
+    if (strings_has(names, name))
+        return true;
+
+    const char *known =
+        text_shorten(project->arena, strings_join(project->arena, names, ", "), 400);
+    const char *kind = project->arguments->command_given ? "kernel" : "command or kernel";
+    for (size_t i = 0; i < command_count && !project->arguments->command_given; i++)
+        strings_add(project->arena, &names, commands[i].name);
+    const char *closest = text_closest(name, names);
+    if (closest)
+        return error_usage(err, "'%s' is no %s; did you mean '%s'?", name, kind, closest);
+    return error_usage(err, "'%.200s' is no %s; this project has %s", name, kind,
+                       *known ? known : "no kernels");
+}
+
+bool project_check_names(const struct project *project, struct strings names, struct error *err)
+{
+    for (size_t i = 0; i < names.count; i++)
+        if (!check_name(project, names.items[i], err))
+            return false;
+    return true;
+}
+
+bool project_is_named(const struct project *project, const struct job *job)
+{
+    struct strings names = project->arguments->operands;
+    return !names.count || strings_has(names, job->kernel->name);
+}
+
+static void add_jobs(const struct project *project, const struct kernel *kernel, struct jobs *jobs)
+{
+    size_t before = jobs->count;
+    for (size_t i = 0; i < project->arch_count; i++)
+        if (project->archs[i].gpu || kernel->language != LANGUAGE_CUDA)
+            APPEND(project->arena, jobs->items, jobs->count,
+                   (struct job){.kernel = kernel, .arch = &project->archs[i]});
+    if (jobs->count == before)
+        APPEND(project->arena, jobs->items, jobs->count, (struct job){.kernel = kernel});
+}
+
+bool project_jobs(const struct project *project, struct strings names, struct jobs *jobs,
+                  struct error *err)
+{
+    if (!project_check_names(project, names, err))
+        return false;
+    *jobs = (struct jobs){0};
+    for (size_t i = 0; i < project->kernel_count; i++)
+        if (!names.count || strings_has(names, project->kernels[i].name))
+            add_jobs(project, &project->kernels[i], jobs);
+    return true;
+}
+
+struct judge *project_judge(const struct project *project, const struct job *job, size_t shape,
+                            bool foreign)
+{
+    const struct config *config = &project->config;
+    struct judge_options *judge = arena_alloc(project->arena, 1, sizeof *judge);
+    *judge = (struct judge_options){
+        .kernel = job->kernel,
+        .shape = shape,
+        .arch = *job->arch,
+        .libs = project->libs,
+        .cache_dir = config->cache_dir.harness,
+        .jobs = project->parallel,
+        .confinement =
+            foreign && config->confinement == CONFINE_AUTO ? CONFINE_REQUIRED : config->confinement,
+        .trial_time = config->trial_time,
+        .notes = project->notes,
+    };
+    return judge_open(judge);
+}
+
+void project_remember(const struct project *project, const char *topic, struct hash name,
+                      const char *text)
+{
+    const char *old = project_recall(project, topic, name);
+    struct error err;
+    if (!project->read_only && !(old && text_equal(old, text)) &&
+        !cache_remember(project->cache, topic, name.hex, text, &err))
+        note(project->notes, NOTE_DETAIL, "%s", err.message);
+}
+
+const char *project_recall(const struct project *project, const char *topic, struct hash name)
+{
+    return cache_recall(project->cache, project->arena, topic, name.hex);
+}
+
+void project_print_json(const struct project *project, struct json *json)
+{
+    puts(json_print(project->arena, json, true));
+    json_free(json);
+}

@@ -1,0 +1,57 @@
+/* project.h: what every command starts from: the settings, the kernels and the cache. */
+#ifndef KFORGE_PROJECT_H
+#define KFORGE_PROJECT_H
+
+#include "cmd/arguments.h"
+#include "cmd/console.h"
+#include "cmd/settings.h"
+#include "report/job.h"
+#include "store/cache.h"
+
+struct project {
+    struct arena *arena; /* lasts for the run */
+    const struct arguments *arguments;
+    struct console *console;
+    struct notes notes;
+
+    struct config config;
+    bool read_only;
+    int parallel;    /* compiles at once */
+    double deadline; /* a host_now time; 0: none */
+    struct strings libs;
+    struct arch *archs;
+    size_t arch_count;
+    struct kernel *kernels;
+    size_t kernel_count;
+    struct cache *cache;
+};
+
+/* The first four members are the caller's to set. Close it whatever the result. */
+bool project_open(struct project *project, struct error *err);
+void project_close(struct project *project);
+
+bool project_check_names(const struct project *project, struct strings names, struct error *err);
+
+/* Whether the operands name the job's kernel, or name none. */
+bool project_is_named(const struct project *project, const struct job *job);
+
+/* A job for each of the named kernels, or for all if there are no names, on each architecture that
+ * fits it. A kernel that none fits gets one job without an architecture. Nothing is looked up. */
+bool project_jobs(const struct project *project, struct strings names, struct jobs *jobs,
+                  struct error *err);
+
+/* A judge with the project's settings. `foreign` code, which kforge's own rules did not write on
+ * this machine, is never judged unconfined unless the user chose that. */
+struct judge *project_judge(const struct project *project, const struct job *job, size_t shape,
+                            bool foreign);
+
+/* Records that only save work or explain it, so that failing to write one fails nothing. A
+ * topic ends in the version of its format. */
+void project_remember(const struct project *project, const char *topic, struct hash name,
+                      const char *text);
+const char *project_recall(const struct project *project, const char *topic, struct hash name);
+
+/* Prints the value to standard output, and frees it. */
+void project_print_json(const struct project *project, struct json *json);
+
+#endif
