@@ -3,6 +3,7 @@
 #include <cjson/cJSON.h>
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static const cJSON *unwrap(const struct json *value)
@@ -144,4 +145,11 @@ void json_put_number(struct json *container, const char *key, double number)
 void json_put_bool(struct json *container, const char *key, bool truth)
 {
     json_put(container, key, (struct json *)cJSON_CreateBool(truth));
+}
+
+void json_put_measured(struct json *container, const char *key, double number)
+{
+    char digits[32];
+    snprintf(digits, sizeof digits, "%.5g", number);
+    json_put_number(container, key, strtod(digits, NULL));
 }

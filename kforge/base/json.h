@@ -44,5 +44,7 @@ struct json *json_put(struct json *container, const char *key, struct json *valu
 void json_put_string(struct json *container, const char *key, const char *text);
 void json_put_number(struct json *container, const char *key, double number);
 void json_put_bool(struct json *container, const char *key, bool truth);
+/* Keeps five digits: more than were measured would only clutter the stored files. */
+void json_put_measured(struct json *container, const char *key, double number);
 
 #endif

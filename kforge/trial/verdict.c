@@ -3,7 +3,6 @@
 #include "base/text.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Two processes running the same code differ by more than the samples within either do. */
 static const double LEAST_GAIN = 0.02;
@@ -40,24 +39,16 @@ bool verdict_beats(const struct verdict *challenger, const struct verdict *holde
     return challenger->seconds * (1 + margin) < holder->seconds;
 }
 
-/* More digits than were measured would only clutter the stored files. */
-static void put_measured(struct json *json, const char *key, double value)
-{
-    struct arena *arena = arena_new();
-    json_put_number(json, key, strtod(arena_printf(arena, "%.5g", value), NULL));
-    arena_free(arena);
-}
-
 static struct json *profile_to_json(const struct profile *profile)
 {
     struct json *json = json_new_object();
-    put_measured(json, "bandwidth", profile->bandwidth);
-    put_measured(json, "bandwidth_share", profile->bandwidth_share);
+    json_put_measured(json, "bandwidth", profile->bandwidth);
+    json_put_measured(json, "bandwidth_share", profile->bandwidth_share);
     json_put_number(json, "launches", profile->launches);
     json_put_number(json, "blocks", profile->blocks);
     json_put_number(json, "threads", profile->threads);
     json_put_number(json, "shared_bytes", profile->shared_bytes);
-    put_measured(json, "occupancy", profile->occupancy);
+    json_put_measured(json, "occupancy", profile->occupancy);
     json_put_number(json, "registers", profile->registers);
     json_put_number(json, "spill_bytes", profile->spill_bytes);
     json_put_string(json, "instructions", profile->instructions);
@@ -87,10 +78,10 @@ struct json *verdict_to_json(const struct verdict *verdict)
     json_put_string(json, "check", verdict->check);
     json_put_string(json, "evidence", verdict->evidence);
     json_put_string(json, "code", verdict->code);
-    put_measured(json, "seconds", verdict->seconds);
-    put_measured(json, "noise", verdict->noise);
+    json_put_measured(json, "seconds", verdict->seconds);
+    json_put_measured(json, "noise", verdict->noise);
     json_put_number(json, "samples", verdict->samples);
-    put_measured(json, "error", verdict->error);
+    json_put_measured(json, "error", verdict->error);
     json_put(json, "profile", profile_to_json(&verdict->profile));
     return json;
 }
@@ -125,7 +116,7 @@ struct json *device_to_json(const struct device *device)
     json_put_number(json, "units", device->units);
     json_put_number(json, "cache_bytes", (double)device->cache_bytes);
     json_put_number(json, "shared_bytes", (double)device->shared_bytes);
-    put_measured(json, "copy_rate", device->copy_rate);
+    json_put_measured(json, "copy_rate", device->copy_rate);
     return json;
 }
 
