@@ -1,6 +1,8 @@
 /* cache.h: the policy above the stores: look locally, then in each remote, and copy hits inward.
  *
- * A remote that fails costs a warning and is skipped for the rest of the run. */
+ * A remote that fails costs a warning and is skipped for the rest of the run. A folder that cannot
+ * be written is still read, and what would be kept in it lasts for this run at most. A cache is for
+ * one thread; any number of processes may share its folder. */
 #ifndef KFORGE_CACHE_H
 #define KFORGE_CACHE_H
 
@@ -25,12 +27,17 @@ void cache_close(struct cache *cache);
 enum lookup cache_get(struct cache *cache, struct arena *arena, const struct kernel *kernel,
                       const char *arch, struct entry *entry, struct error *err);
 
-/* Stores locally and, with `push`, in the remotes unless the entry is unbeaten. */
+/* Stores locally and, with `push`, in each remote that has no better entry, unless this one is
+ * unbeaten. Refuses an entry that holds a revoked winner. */
 bool cache_put(struct cache *cache, const struct entry *entry, struct error *err);
 
 /* Remembers that this winner is wrong. No entry that holds it is a hit again, from any store. */
 bool cache_revoke(struct cache *cache, const struct entry *entry, size_t shape, const char *reason,
                   struct error *err);
+
+/* Why this source was revoked as a winner for the key, or NULL if it was not. */
+const char *cache_revocation(const struct cache *cache, struct arena *arena, struct hash key,
+                             const char *arch, const char *source);
 
 /* Small local records, by topic and name. cache_recall gives NULL if there is none. */
 bool cache_remember(struct cache *cache, const char *topic, const char *name, const char *text,

@@ -1,0 +1,25 @@
+/* envelope.h: the framing of an entry (see entry.h): a checked head, JSON and named texts. Pure. */
+#ifndef KFORGE_ENVELOPE_H
+#define KFORGE_ENVELOPE_H
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+struct envelope_text {
+    const char *name, *text;
+};
+
+struct envelope {
+    const char *json;
+    struct envelope_text *texts;
+    size_t text_count;
+};
+
+void envelope_write(const struct envelope *envelope, struct buffer *out);
+bool envelope_read(struct arena *arena, const char *bytes, size_t length, struct envelope *envelope,
+                   struct error *err);
+
+/* NULL if there is none of that name. */
+const char *envelope_find(const struct envelope *envelope, const char *name);
+
+#endif
