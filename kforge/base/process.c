@@ -226,23 +226,29 @@ void child_finish(struct child *child, double grace, struct process_result *resu
     free(child);
 }
 
-/* Waits a moment, then finishes the children that are done. Returns how many those were. */
-static int collect(struct child **children, size_t count, struct process_result *results)
+size_t child_find_due(struct child *const *children, size_t count)
 {
-    int wait = 50, finished = 0;
+    int wait = 50;
     for (size_t i = 0; i < count; i++)
         if (children[i] && patience(children[i]) < wait)
             wait = patience(children[i]);
     pump(children, count, -1, wait);
 
-    for (size_t i = 0; i < count; i++) {
-        if (children[i] && (has_ended(children[i]) || host_now() > children[i]->deadline)) {
-            child_finish(children[i], 0, &results[i]);
-            children[i] = NULL;
-            finished++;
-        }
-    }
-    return finished;
+    for (size_t i = 0; i < count; i++)
+        if (children[i] && (has_ended(children[i]) || host_now() > children[i]->deadline))
+            return i;
+    return count;
+}
+
+/* Waits a moment, then finishes a child that is done. Returns whether there was one. */
+static bool collect(struct child **children, size_t count, struct process_result *results)
+{
+    size_t due = child_find_due(children, count);
+    if (due == count)
+        return false;
+    child_finish(children[due], 0, &results[due]);
+    children[due] = NULL;
+    return true;
 }
 
 bool process_run_all(const struct process *processes, size_t count, int jobs,

@@ -50,6 +50,10 @@ struct child *child_start(const struct process *process, struct error *err);
 /* Collects the child's output until `fd` can be read. False at `deadline`, a host_now time. */
 bool child_await(struct child *child, int fd, double deadline);
 
+/* Collects the children's output for a moment. Returns the index of one that has ended or outlived
+ * its timeout, or else `count`. Slots may be NULL. */
+size_t child_find_due(struct child *const *children, size_t count);
+
 /* Sends a signal to the child's whole group. */
 void child_signal(const struct child *child, int signal);
 
