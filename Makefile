@@ -32,6 +32,7 @@ SOURCES := $(filter-out kforge/cmd/main.c,$(wildcard kforge/*/*.c))
 EMBEDDED := $(sort $(wildcard kforge/*/*/*) $(shell find rules -type f 2>/dev/null))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/embedded.o
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
+DRIVERS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/drivers/*.c))
 
 .PHONY: all demo check unit e2e check-gpu sanitize lint install dist clean FORCE
 .SECONDARY:
@@ -68,6 +69,11 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libkforge.a
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS) $(shell pkg-config --libs cmocka)
 
+# Small programs through which pytest reaches one part alone.
+$(BUILD)/drivers/%: $(BUILD)/obj/tests/drivers/%.o $(BUILD)/libkforge.a
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS)
+
 demo:
 	@tools/packages.sh build
 	@$(MAKE) $(PARALLEL) -s all
@@ -81,7 +87,7 @@ check:
 unit: $(UNIT_TESTS)
 	@for test in $^; do $$test || exit; done
 
-e2e: $(KFORGE)
+e2e: $(KFORGE) $(DRIVERS)
 	$(PYTEST) -n auto
 
 check-gpu: $(KFORGE)
@@ -106,4 +112,4 @@ dist: $(BUILD)/dist/kforge
 clean:
 	rm -rf $(BUILD)
 
--include $(wildcard $(BUILD)/obj/kforge/*/*.d $(BUILD)/obj/tests/unit/*.d)
+-include $(wildcard $(BUILD)/obj/kforge/*/*.d $(BUILD)/obj/tests/*/*.d)

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("project")
+pytest.register_assert_rewrite("asker", "project")
 
+from asker import Asker  # noqa: E402
 from project import REPOSITORY, Project  # noqa: E402
 
 
@@ -53,3 +54,10 @@ def new_project(program, tmp_path_factory):
 def project(new_project):
     """An empty project for the `cpu` architecture."""
     return new_project()
+
+
+@pytest.fixture
+def ask(program, project):
+    """Puts questions to a model's provider, with no search around it."""
+    driver = program.parent.parent / "drivers" / "ask"
+    return Asker(driver, project) if driver.exists() else pytest.skip(f"{driver} is not built")
