@@ -4,6 +4,7 @@
 #include "base/host.h"
 #include "cmd/command.h"
 #include "cmd/flags.h"
+#include "cmd/veto.h"
 #include "scan/scan.h"
 
 static bool refuse_lock_file(const struct project *project, struct error *err)
@@ -146,7 +147,8 @@ struct judge *project_judge(const struct project *project, const struct job *job
         .trial_time = config->trial_time,
         .notes = project->notes,
     };
-    return judge_open(judge);
+    return veto_wrap(project->arena, judge_open(judge), project->cache, job->kernel->key,
+                     job->arch->name);
 }
 
 void project_remember(const struct project *project, const char *topic, struct hash name,

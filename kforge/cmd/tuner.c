@@ -65,6 +65,11 @@ static bool search_shape(const struct tuner *tuner, const struct job *job, size_
     note(project->notes, NOTE_INFO, "%s: searching (%s)",
          job_shape_label(project->arena, job, shape), job->why ? job->why : "on from the cache");
     bool ok = search_run(project->arena, &search, result, err);
+    /* A run that was killed just before it retired its journal can leave a revoked winner there. */
+    if (ok && result->winner.source &&
+        cache_revocation(project->cache, project->arena, job->kernel->key, job->arch->name,
+                         result->winner.source))
+        ok = search_retire(search.journal, err) && search_run(project->arena, &search, result, err);
     search.judge->ops->close(search.judge);
     console_hide(project->console);
 
