@@ -204,10 +204,14 @@ bool assignment_path(struct arena *arena, const struct assignment *assignment, v
     return check_path(assignment, path, err);
 }
 
-/* Reads one item. A quote counts only at its start, so that "Bob's" and -DA="b" stay as they are.
- */
+/* Reads one item. A quote counts only at its start or after a letter such as -I, so that "Bob's"
+ * and -DA="b" stay as they are. */
 static const char *read_item(const char *at, comma_rule *separates, struct buffer *item)
 {
+    if (at[0] == '-' && isalpha((unsigned char)at[1]) && is_quote(at[2])) {
+        buffer_add(item, at, 2);
+        at += 2;
+    }
     if (is_quote(*at)) {
         const char *close = strchr(at + 1, *at);
         if (!close)
