@@ -27,7 +27,7 @@ static bool add_line(struct tray *tray, const char *text, struct location where,
 
     bool ours = text_equal(where.file, tray->requests_path);
     if (!is_object)
-        return bad_line(err, where, "this line is not a JSON object; is the file complete?");
+        return bad_line(err, where, "this line is not one whole JSON object");
     if (!id)
         return bad_line(err, where, "this line has no \"custom_id\"");
     if (!is_result && !is_request)
@@ -73,6 +73,12 @@ static bool add_file(struct tray *tray, const char *path, struct error *err)
     return ok;
 }
 
+static bool is_batch_file(const char *name)
+{
+    const char *extension = strrchr(name, '.');
+    return name[0] != '.' && extension && strcasecmp(extension, ".jsonl") == 0;
+}
+
 bool tray_open(struct tray *tray, const char *folder, struct error *err)
 {
     struct arena *arena = arena_new();
@@ -90,8 +96,7 @@ bool tray_open(struct tray *tray, const char *folder, struct error *err)
         return false;
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i];
-        if (name[0] != '.' && text_ends(name, ".jsonl") &&
-            !add_file(tray, path_join(arena, folder, name), err))
+        if (is_batch_file(name) && !add_file(tray, path_join(arena, folder, name), err))
             return false;
     }
     return true;

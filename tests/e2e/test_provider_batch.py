@@ -126,7 +126,7 @@ def test_a_fatal_result_stops_the_run_until_a_better_one_comes(ask, folder):
 def test_the_layouts_of_other_writers(ask, folder, result, stop):
     ask(MODEL, status=WAITING)
     line = json.dumps({"custom_id": open_requests(folder)[0]["custom_id"]} | result)
-    (folder / "out.jsonl").write_bytes(f"\ufeff\r\n \t\r\n  {line} ".encode())
+    (folder / "OUT.JSONL").write_bytes(f"\ufeff\r\n \t\r\n  {line} ".encode())
     assert ask(MODEL).only["stop"] == stop
 
 
