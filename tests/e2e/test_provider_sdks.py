@@ -29,6 +29,8 @@ def check_types(params, bodies):
     adapter = sdk("pydantic").TypeAdapter(params)
 
     def unroll(value):  # iterables are validated only as they are read
+        if hasattr(value, "to_dict"):  # a union may also offer the type of a response
+            value = value.to_dict()
         if isinstance(value, dict):
             return {key: unroll(member) for key, member in value.items()}
         return [*map(unroll, value)] if hasattr(value, "__next__") or type(value) is list else value
