@@ -98,6 +98,24 @@ def test_a_local_server_is_not_reached_through_a_proxy(ask):
         assert ask(server, env=env).only["text"] == "local"
 
 
+def as_if_remote(url):
+    """The same address, in a spelling that kforge does not take for this machine's."""
+    return url.replace("127.0.0.1", "127.1")
+
+
+def test_a_key_that_travels_unencrypted_earns_one_warning(ask):
+    with ModelServer("openai", ["ok"]) as server:
+        (warning,) = ask(server, "a", "b", base_url=as_if_remote(server.url)).notes
+    assert "OPENAI_API_KEY" in warning and "unencrypted" in warning
+
+
+def test_a_proxy_that_will_not_connect_makes_the_host_unreachable(ask):
+    with ModelServer("anthropic", ["ok"]) as server:  # it knows no CONNECT
+        url = as_if_remote(server.url).replace("http:", "https:")
+        asked = ask(server, base_url=url, env=server.env | {"https_proxy": server.url}, status=1)
+    assert asked.end == "unreachable" and "501" in asked.error
+
+
 def test_a_key_with_a_line_break_is_not_sent(ask):
     with ModelServer("openai", ["ok"]) as server:
         error = ask(server, env={"OPENAI_API_KEY": f"{KEY}\n{OTHER}"}, status=1).error
