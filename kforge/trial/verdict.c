@@ -25,8 +25,7 @@ const char *outcome_name(enum outcome outcome)
     return outcome_names[outcome];
 }
 
-/* The relative standard error of a median. */
-static double uncertainty(const struct verdict *verdict)
+double verdict_uncertainty(const struct verdict *verdict)
 {
     return 1.25 * verdict->noise / sqrt(fmax(verdict->samples, 1));
 }
@@ -35,7 +34,8 @@ bool verdict_beats(const struct verdict *challenger, const struct verdict *holde
 {
     if (challenger->outcome != OUTCOME_PASSED || holder->outcome != OUTCOME_PASSED)
         return challenger->outcome == OUTCOME_PASSED;
-    double margin = LEAST_GAIN + 3 * hypot(uncertainty(challenger), uncertainty(holder));
+    double margin =
+        LEAST_GAIN + 3 * hypot(verdict_uncertainty(challenger), verdict_uncertainty(holder));
     return challenger->seconds * (1 + margin) < holder->seconds;
 }
 

@@ -61,6 +61,9 @@ struct verdict verdict_new(enum outcome outcome);
 /* "passed", "did not compile", "wrong" */
 const char *outcome_name(enum outcome outcome);
 
+/* The relative standard error of its time. */
+double verdict_uncertainty(const struct verdict *verdict);
+
 /* Whether `challenger` passed and is faster than `holder` by more than noise can explain. Only for
  * verdicts that were timed side by side. A pass beats a failure. */
 bool verdict_beats(const struct verdict *challenger, const struct verdict *holder);

@@ -1,0 +1,167 @@
+/* The runner: loads one library and calls it on the judge's buffers, as it is told.
+ *
+ *     runner LIBRARY GPU CACHE_BYTES
+ *
+ * It never sees an expected value and makes no verdict. */
+#include "runner.h"
+
+#include "filter.h"
+
+#include <dlfcn.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+
+struct mapping {
+    char *address;
+    size_t bytes;
+};
+
+/* At file scope for the signal handler's sake. */
+static struct mapping mappings[PROTOCOL_SETS][PROTOCOL_PARAMS];
+static struct request request;
+
+bool runner_complain(struct reply *reply, enum trouble trouble, const char *message)
+{
+    if (reply->trouble == TROUBLE_NONE) {
+        reply->trouble = trouble;
+        snprintf(reply->message, sizeof reply->message, "%s", message);
+    }
+    return false;
+}
+
+static void answer(const struct reply *reply)
+{
+    if (write(PROTOCOL_CHANNEL, reply, sizeof *reply) != sizeof *reply)
+        _exit(1);
+}
+
+/* Says which buffer a fault was in or near. Any other fault recurs, and ends the process. */
+static void explain_fault(int signal, siginfo_t *fault, void *context)
+{
+    (void)context;
+    for (int param = 0; param < PROTOCOL_PARAMS; param++) {
+        struct mapping block = mappings[0][param];
+        int64_t offset = (int64_t)((uintptr_t)fault->si_addr - (uintptr_t)block.address);
+        if (block.address && offset >= -(int64_t)RUNNER_MOAT &&
+            offset < (int64_t)(block.bytes + RUNNER_MOAT)) {
+            answer(&(struct reply){.serial = request.serial,
+                                   .trouble = TROUBLE_ADDRESS,
+                                   .param = param,
+                                   .offset = offset});
+            _exit(1);
+        }
+    }
+    sigaction(signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+}
+
+/* New processes, memory that no limit counts, and changes to files that Landlock cannot see. */
+static const struct filter_rule useless_calls[] = {
+    {.call = SYS_clone, .mask = CLONE_THREAD, .value = CLONE_THREAD},
+    {.call = SYS_clone3},
+    {.call = SYS_execve},
+    {.call = SYS_execveat},
+    {.call = SYS_shmget},
+    {.call = SYS_truncate},
+    {.call = SYS_fchmod},
+    {.call = SYS_fchmodat},
+    {.call = SYS_fchown},
+    {.call = SYS_fchownat},
+    {.call = SYS_utimensat},
+    {.call = SYS_setxattr},
+    {.call = SYS_lsetxattr},
+    {.call = SYS_fsetxattr},
+    {.call = SYS_removexattr},
+    {.call = SYS_lremovexattr},
+    {.call = SYS_fremovexattr},
+#ifdef __x86_64__
+    {.call = SYS_fork},
+    {.call = SYS_vfork},
+    {.call = SYS_chmod},
+    {.call = SYS_chown},
+    {.call = SYS_lchown},
+    {.call = SYS_utime},
+    {.call = SYS_utimes},
+    {.call = SYS_futimesat},
+#endif
+};
+
+static entry_function *load(const char *path, struct reply *reply)
+{
+    /* Where seccomp is missing, bubblewrap holds without it, and Landlock is not chosen. */
+    if (request.flag)
+        filter_install(useless_calls, sizeof useless_calls / sizeof *useless_calls);
+    void *library = dlopen(path, RTLD_LAZY);
+    void *entry = library ? dlsym(library, PROTOCOL_ENTRY) : NULL;
+    if (!entry)
+        runner_complain(reply, TROUBLE_OTHER, dlerror());
+    return (entry_function *)entry;
+}
+
+static void borrow(int fd, struct reply *reply)
+{
+    struct mapping *block = &mappings[request.set][request.param];
+    if (block->address)
+        target_unmap(block->address, block->bytes);
+    *block = (struct mapping){target_map(fd, request.bytes, request.flag), request.bytes};
+    if (!block->address)
+        runner_complain(reply, TROUBLE_MEMORY, "a buffer could not be mapped");
+    close(fd);
+}
+
+static void call(entry_function *entry, struct reply *reply)
+{
+    struct call call = {.entry = entry};
+    memcpy(&call.last, &request.last, sizeof call.last);
+    for (int set = 0; set < PROTOCOL_SETS; set++)
+        for (int i = 0; i < PROTOCOL_PARAMS; i++)
+            call.arguments[set][i] =
+                (uintptr_t)mappings[set][i].address + request.arguments[set][i];
+    target_call(request.verb, &call, reply);
+}
+
+/* False once the judge has hung up. */
+static bool receive(int *fd)
+{
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof *fd)];
+    struct msghdr message = {.msg_iov = &(struct iovec){&request, sizeof request},
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
+    ssize_t got;
+    while ((got = recvmsg(PROTOCOL_CHANNEL, &message, 0)) < 0 && errno == EINTR) {}
+    struct cmsghdr *passed = got > 0 ? CMSG_FIRSTHDR(&message) : NULL;
+    if (passed)
+        memcpy(fd, CMSG_DATA(passed), sizeof *fd);
+    return got == sizeof request;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 4)
+        return 2;
+    sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = explain_fault, .sa_flags = SA_SIGINFO},
+              NULL);
+    struct reply reply = {.param = -1};
+    target_open((int)strtol(argv[2], NULL, 10), strtoull(argv[3], NULL, 10), &reply);
+    answer(&reply);
+
+    entry_function *entry = NULL;
+    for (int fd = -1; receive(&fd); answer(&reply)) {
+        reply = (struct reply){.serial = request.serial, .param = -1};
+        if (request.verb == VERB_LOAD)
+            entry = load(argv[1], &reply);
+        else if (request.verb == VERB_LEND)
+            borrow(fd, &reply);
+        else if (request.verb == VERB_PREPARE)
+            target_prepare(request.threads, &reply);
+        else if (request.verb == VERB_REVIEW)
+            reply.kept_bytes = target_kept_bytes();
+        else
+            call(entry, &reply);
+    }
+    return 0;
+}

@@ -1,0 +1,302 @@
+/* The judge's operations: what is compiled when, who has the device, and what is remembered. */
+#include "trial/judge.h"
+
+#include "base/file.h"
+#include "trial/check.h"
+#include "trial/finals.h"
+#include "trial/heats.h"
+
+#include <unistd.h>
+
+enum {
+    LEAST_GROUP = 8, /* so that a search's finalists are always timed side by side */
+    MOST_GROUP = 32,
+};
+
+static const double PROCESS_BYTES = 2.0 * (1 << 30); /* a CUDA context, and room to work */
+
+/* A source that was compiled, and what the heats made of it. */
+struct record {
+    struct program program;
+    struct verdict screened;
+    bool was_screened;
+};
+
+struct court {
+    struct judge judge;
+    struct judge_options options;
+    struct arena *arena;
+
+    struct workshop workshop;
+    struct target target;
+    struct oracle oracle;
+    struct heats heats;
+    struct baseline baseline;
+    bool has_workshop, has_oracle, is_ready;
+
+    struct record **records;
+    size_t record_count;
+};
+
+/* A copy whose strings outlive the court. */
+static struct verdict hand_over(struct arena *arena, struct verdict verdict)
+{
+    verdict.evidence = arena_strdup(arena, verdict.evidence);
+    verdict.code = arena_strdup(arena, verdict.code);
+    verdict.profile.instructions = arena_strdup(arena, verdict.profile.instructions);
+    return verdict;
+}
+
+static bool open_workshop(struct court *court, struct error *err)
+{
+    court->has_workshop =
+        court->has_workshop || workshop_open(court->arena, &court->options, &court->workshop, err);
+    return court->has_workshop;
+}
+
+static int take_device(const struct court *court)
+{
+    return target_lock(&court->target, court->options.notes);
+}
+
+static void leave_device(int lock)
+{
+    if (lock >= 0)
+        close(lock);
+}
+
+static void leave_target(struct court *court)
+{
+    if (court->has_oracle)
+        oracle_close(&court->oracle);
+    court->has_oracle = false;
+    target_close(&court->target);
+}
+
+static bool measure_baseline(struct court *court, const char *toolkit, struct error *err)
+{
+    const struct machine *machine = court->target.machine;
+    struct baseline *baseline = &court->baseline;
+    int lock = take_device(court);
+    baseline->device = (struct device){
+        .name = machine->name,
+        .toolkit = toolkit,
+        .confinement = jail_name(&court->workshop.jail),
+        .units = machine->units,
+        .cache_bytes = (long long)machine->cache_bytes,
+        .shared_bytes = (long long)machine->shared_bytes,
+        .copy_rate = target_measure_copy(&court->target),
+    };
+    bool ok = heats_open(&court->heats, court->arena, &court->oracle, &baseline->device,
+                         &baseline->reference, err);
+    leave_device(lock);
+    return ok;
+}
+
+static bool get_ready(struct court *court, struct error *err)
+{
+    struct arch arch = court->options.arch;
+    if (court->is_ready)
+        return true;
+    if (!arch_is_present(arch))
+        return error_status(err, STATUS_WAITING, "this machine has no %s %s", arch.name,
+                            arch.gpu ? "GPU" : "processor");
+    const char *toolkit =
+        toolchain_version(court->arena, arch.gpu ? LANGUAGE_CUDA : LANGUAGE_C, err);
+    court->has_oracle = toolkit && open_workshop(court, err) &&
+                        target_open(&court->workshop, court->arena, arch.gpu, &court->target, err);
+    court->is_ready = court->has_oracle &&
+                      oracle_open(&court->oracle, court->arena, &court->target, err) &&
+                      measure_baseline(court, toolkit, err);
+    if (!court->is_ready)
+        leave_target(court);
+    return court->is_ready;
+}
+
+static bool judge_baseline(struct judge *judge, struct arena *arena, struct baseline *baseline,
+                           struct error *err)
+{
+    struct court *court = (struct court *)judge;
+    if (!get_ready(court, err))
+        return false;
+    *baseline =
+        (struct baseline){court->baseline.device, hand_over(arena, court->baseline.reference)};
+    baseline->device.name = arena_strdup(arena, baseline->device.name);
+    baseline->device.toolkit = arena_strdup(arena, baseline->device.toolkit);
+    return true;
+}
+
+/* Finds each source's record, and compiles the ones that are new. NULL on an error. */
+static struct record **compile_sources(struct court *court, struct strings sources,
+                                       struct error *err)
+{
+    struct arena *arena = court->arena;
+    struct record **found = arena_alloc(arena, sources.count, sizeof(struct record *));
+    struct program **fresh = arena_alloc(arena, sources.count, sizeof(struct program *));
+    size_t fresh_count = 0, count_before = court->record_count;
+    for (size_t i = 0; i < sources.count; i++) {
+        for (size_t old = 0; old < court->record_count && !found[i]; old++)
+            if (text_equal(court->records[old]->program.source, sources.items[i]))
+                found[i] = court->records[old];
+        if (found[i])
+            continue;
+        found[i] = arena_alloc(arena, 1, sizeof(struct record));
+        found[i]->program = (struct program){.kind = PROGRAM_CANDIDATE,
+                                             .kernel = court->options.kernel,
+                                             .source = arena_strdup(arena, sources.items[i])};
+        fresh[fresh_count++] = &found[i]->program;
+        APPEND(arena, court->records, court->record_count, found[i]);
+    }
+    if (open_workshop(court, err) &&
+        workshop_build(&court->workshop, arena, fresh, fresh_count, err))
+        return found;
+    court->record_count = count_before;
+    return NULL;
+}
+
+static bool judge_compile(struct judge *judge, struct arena *arena, struct strings sources,
+                          struct verdict *verdicts, struct error *err)
+{
+    struct record **records = compile_sources((struct court *)judge, sources, err);
+    for (size_t i = 0; records && i < sources.count; i++)
+        verdicts[i] = hand_over(arena, records[i]->program.verdict);
+    return records != NULL;
+}
+
+/* The next of `sources` from `first` on, as many as may have a process at once. */
+static struct strings next_group(const struct court *court, struct strings sources, size_t first,
+                                 size_t wanted)
+{
+    struct machine *machine = court->target.machine;
+    double most = court->target.gpu < 0
+                      ? MOST_GROUP
+                      : (double)machine->ops->free_memory(machine) / PROCESS_BYTES;
+    size_t count = (size_t)fmax(fmin(fmin((double)wanted, most), MOST_GROUP), LEAST_GROUP);
+    size_t left = sources.count - first;
+    return (struct strings){sources.items + first, count < left ? count : left};
+}
+
+/* The screened record with the same compiled code, which may be the record itself, or NULL. */
+static const struct record *find_screened(const struct court *court, const struct record *record)
+{
+    const struct verdict *built = &record->program.verdict;
+    for (size_t i = 0; verdict_stands(built) && i < court->record_count; i++)
+        if (court->records[i]->was_screened &&
+            text_equal(court->records[i]->screened.code, built->code))
+            return court->records[i];
+    return NULL;
+}
+
+static bool screen_record(struct court *court, struct record *record, struct entrant *entrant,
+                          struct error *err)
+{
+    const struct record *same = find_screened(court, record);
+    if (!same && verdict_stands(&entrant->verdict) && !heats_run(&court->heats, entrant, err))
+        return false;
+    record->screened = same ? same->screened : entrant->verdict;
+    record->was_screened = verdict_stands(&record->program.verdict);
+    return true;
+}
+
+/* Clears `going` once the sink has had enough. */
+static bool screen_group(struct court *court, struct arena *arena, struct strings group,
+                         size_t first, struct verdict_sink sink, bool *going, struct error *err)
+{
+    struct record **records = compile_sources(court, group, err);
+    if (!records)
+        return false;
+    struct entrant entrants[MOST_GROUP];
+    for (size_t i = 0; i < group.count; i++)
+        entrant_open(&entrants[i], &court->oracle, court->arena, &records[i]->program,
+                     court->heats.plan.largest);
+
+    int lock = take_device(court);
+    bool ok = entrants_start(entrants, group.count, err);
+    for (size_t i = 0; ok && *going && i < group.count; i++) {
+        ok = screen_record(court, records[i], &entrants[i], err);
+        struct verdict verdict = ok ? hand_over(arena, records[i]->screened) : entrants[i].verdict;
+        *going = ok && sink.take(sink.context, first + i, &verdict);
+    }
+    entrants_stop(entrants, group.count);
+    leave_device(lock);
+    return ok;
+}
+
+static bool judge_screen(struct judge *judge, struct arena *arena, struct strings sources,
+                         struct verdict_sink sink, struct error *err)
+{
+    struct court *court = (struct court *)judge;
+    bool going = get_ready(court, err), ok = going;
+    for (size_t first = 0; ok && going && first < sources.count;) {
+        struct strings group = next_group(court, sources, first, 2 * (size_t)court->options.jobs);
+        ok = screen_group(court, arena, group, first, sink, &going, err);
+        first += group.count;
+    }
+    return ok;
+}
+
+static bool certify_group(struct court *court, struct arena *arena, struct strings group,
+                          struct verdict *verdicts, struct verdict *reference, struct error *err)
+{
+    struct plan plan;
+    struct record **records = compile_sources(court, group, err);
+    if (!records || !planner_plan(&court->oracle.planner, court->arena, true, &plan, err))
+        return false;
+    struct entrant entrants[MOST_GROUP];
+    for (size_t i = 0; i < group.count; i++)
+        entrant_open(&entrants[i], &court->oracle, court->arena, &records[i]->program,
+                     plan.largest);
+
+    int lock = take_device(court);
+    bool ok = entrants_start(entrants, group.count, err) &&
+              finals_run(&court->oracle, &court->baseline.device, &plan, entrants, group.count,
+                         reference, err);
+    entrants_stop(entrants, group.count);
+    leave_device(lock);
+    for (size_t i = 0; i < group.count; i++)
+        verdicts[i] = hand_over(arena, entrants[i].verdict);
+    return ok;
+}
+
+static bool judge_certify(struct judge *judge, struct arena *arena, struct strings sources,
+                          struct verdict *verdicts, struct verdict *reference, struct error *err)
+{
+    struct court *court = (struct court *)judge;
+    if (!get_ready(court, err))
+        return false;
+    *reference = hand_over(arena, court->baseline.reference);
+    for (size_t first = 0; first < sources.count;) {
+        struct strings group = next_group(court, sources, first, MOST_GROUP);
+        if (!certify_group(court, arena, group, verdicts + first, reference, err))
+            return false;
+        first += group.count;
+    }
+    return true;
+}
+
+static void judge_close(struct judge *judge)
+{
+    struct court *court = (struct court *)judge;
+    leave_target(court);
+    for (size_t i = 0; i < court->record_count; i++)
+        if (court->records[i]->program.folder)
+            file_remove_tree(court->records[i]->program.folder);
+    arena_free(court->arena);
+}
+
+struct judge *judge_open(const struct judge_options *options)
+{
+    static const struct judge_ops ops = {
+        .baseline = judge_baseline,
+        .screen = judge_screen,
+        .certify = judge_certify,
+        .compile = judge_compile,
+        .close = judge_close,
+    };
+    struct arena *arena = arena_new();
+    struct court *court = arena_alloc(arena, 1, sizeof *court);
+    court->judge.ops = &ops;
+    court->options = *options;
+    court->arena = arena;
+    return &court->judge;
+}

@@ -1,0 +1,253 @@
+#include "trial/oracle.h"
+
+#include "trial/check.h"
+
+enum {
+    REFERENCE_SECONDS = 300,
+    /* A bench, the witness's at twice the size, and two answers with their truths. */
+    FOOTPRINTS = 6,
+};
+
+static bool build_programs(struct oracle *oracle, struct arena *arena, struct error *err)
+{
+    const struct kernel *kernel = oracle->kernel;
+    oracle->reference = (struct program){.kind = PROGRAM_REFERENCE, .kernel = kernel};
+    oracle->original = (struct program){.kind = PROGRAM_ORIGINAL, .kernel = kernel};
+    oracle->wide = (struct program){.kind = PROGRAM_REFERENCE, .kernel = unit_widen(arena, kernel)};
+    oracle->inputs = (struct program){.kind = PROGRAM_INPUTS, .kernel = kernel};
+    struct program *programs[4] = {&oracle->reference, &oracle->original};
+    size_t count = 2;
+    if (oracle->wide.kernel)
+        programs[count++] = &oracle->wide;
+    if (kernel->inputs)
+        programs[count++] = &oracle->inputs;
+    if (!workshop_build(oracle->target->workshop, arena, programs, count, err))
+        return false;
+
+    const struct verdict *failed = !verdict_stands(&oracle->reference.verdict)
+                                       ? &oracle->reference.verdict
+                                       : &oracle->inputs.verdict;
+    return verdict_stands(failed) ||
+           error_at(
+               err, kernel->where,
+               "a copy of this reference does not compile; does it need `flags` or `libs`?\n%s",
+               failed->evidence);
+}
+
+bool oracle_open(struct oracle *oracle, struct arena *arena, const struct target *target,
+                 struct error *err)
+{
+    const struct judge_options *options = target->workshop->options;
+    const struct kernel *kernel = options->kernel;
+    const struct shape *shape = &kernel->shapes[options->shape];
+    double free = (double)target->machine->ops->free_memory(target->machine);
+    *oracle = (struct oracle){
+        .target = target,
+        .kernel = kernel,
+        .planner = planner_new(kernel, shape, free / FOOTPRINTS,
+                               target->gpu < 0 ? target->machine->units : 0),
+        .bench = {.machine = target->machine, .kernel = kernel},
+        .runner = {.target = target, .program = &oracle->reference},
+        .budget = (free - FOOTPRINTS * bench_footprint(kernel, shape)) / 3,
+    };
+    if (!build_programs(oracle, arena, err))
+        return false;
+    witness_open(&oracle->witness, target, kernel, &oracle->reference);
+    return feeder_open(&oracle->feeder, arena, target->workshop, &oracle->planner.diet,
+                       kernel->inputs ? &oracle->inputs : NULL, err);
+}
+
+void oracle_close(struct oracle *oracle)
+{
+    runner_dismiss(&oracle->witness.runner);
+    runner_stop(&oracle->runner);
+    witness_close(&oracle->witness);
+    feeder_close(&oracle->feeder);
+    while (oracle->known_count)
+        oracle_forget(oracle, oracle->known[0]);
+    bench_release(&oracle->bench);
+}
+
+static void unlist(struct oracle *oracle, const struct answer *answer)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < oracle->known_count; i++)
+        if (oracle->known[i] != answer)
+            oracle->known[kept++] = oracle->known[i];
+    oracle->known_count = kept;
+}
+
+void oracle_forget(struct oracle *oracle, struct answer *answer)
+{
+    unlist(oracle, answer);
+    answer_forget(answer, oracle->target->machine);
+}
+
+/* Makes room for one more answer. */
+static void forget_oldest(struct oracle *oracle)
+{
+    double held = 0;
+    for (size_t i = 0; i < oracle->known_count; i++)
+        held += (double)answer_bytes(oracle->known[i]);
+    while (oracle->known_count > 1 &&
+           (held > oracle->budget || oracle->known_count == ORACLE_MOST_ANSWERS)) {
+        held -= (double)answer_bytes(oracle->known[0]);
+        oracle_forget(oracle, oracle->known[0]);
+    }
+}
+
+static bool fill_bench(struct oracle *oracle, const struct answer *answer, struct bench *bench,
+                       enum placement placement, struct poison poison, struct error *err)
+{
+    if (!bench_arrange(bench, &answer->probe.shape, placement, err) ||
+        !feeder_fill(&oracle->feeder, answer, bench, err))
+        return false;
+    bench_poison(bench, poison, answer_poison(answer));
+    return true;
+}
+
+bool oracle_set_up(struct oracle *oracle, const struct answer *answer, struct bench *bench,
+                   enum placement placement, struct error *err)
+{
+    struct poison poison = {planner_draw(&oracle->planner), .finite = !bench->poison.finite};
+    return fill_bench(oracle, answer, bench, placement, poison, err);
+}
+
+bool oracle_call(struct oracle *oracle, struct arena *arena, enum verb verb,
+                 const struct bench *bench, struct run *run, struct error *err)
+{
+    double limit = oracle->target->workshop->options->trial_time;
+    struct call call = {
+        .verb = verb, .benches = {bench}, .timeout = limit > 0 ? limit : REFERENCE_SECONDS};
+    return runner_call(&oracle->runner, arena, &call, run, err);
+}
+
+/* A GPU does not say where a fault was, but it goes away when the right buffer is spared. */
+static bool find_culprit(struct oracle *oracle, struct arena *arena, const struct answer *answer,
+                         struct run *failed, struct error *err)
+{
+    const struct kernel *kernel = oracle->kernel;
+    struct bench *bench = &oracle->bench;
+    bool ok = true;
+    for (size_t i = 0; ok && !failed->culprit && i < kernel->param_count; i++) {
+        struct run run;
+        if (!param_is_buffer(&kernel->params[i]))
+            continue;
+        bench->spared = &kernel->params[i];
+        runner_stop(&oracle->runner);
+        ok = oracle_set_up(oracle, answer, bench, answer->probe.placement, err) &&
+             oracle_call(oracle, arena, VERB_CALL, bench, &run, err);
+        if (ok && verdict_stands(&run.verdict))
+            failed->culprit = bench->spared;
+    }
+    bench->spared = NULL;
+    return ok;
+}
+
+/* Always fails, pointing at the annotation line that is most likely wrong. */
+static bool blame_annotation(struct oracle *oracle, struct arena *arena,
+                             const struct answer *answer, struct run *run, struct error *err)
+{
+    const struct probe *probe = &answer->probe;
+    bool strayed = check_failed(&run->verdict, CHECK_BOUNDS);
+    if (strayed && probe->scalars != SCALARS_FREE && !find_culprit(oracle, arena, answer, run, err))
+        return false;
+
+    struct location where = oracle->kernel->where;
+    const char *advice = "check the extents, ranges and shape";
+    if (probe->scalars == SCALARS_FREE) {
+        where = probe->shape.where;
+        advice = arena_printf(arena, "if it cannot take other values of %s, add 'fixed %s'",
+                              probe->changed->name, probe->changed->name);
+    } else if (run->culprit) {
+        where = run->culprit->where;
+        advice = arena_printf(arena, "check the %s of %s",
+                              strayed ? "extents and role, and any indices into it," : "role",
+                              run->culprit->name);
+    } else if (probe->scalars == SCALARS_VARIED) {
+        where = probe->changed->bounds.where;
+        advice = "narrow `vary`, or add a `require` line";
+    } else if (check_failed(&run->verdict, CHECK_DEADLINE)) {
+        where = probe->shape.where;
+        advice = "choose smaller sizes, or raise trial_time";
+    } else if (probe->flavor != flavors) {
+        advice = "give its inputs a `range`";
+    }
+    return error_at(err, where, "the reference fails on %s: %s; %s",
+                    probe_text(arena,
+                               &(struct probe){.flavor = probe->flavor,
+                                               .shape = probe->shape,
+                                               .scalars = probe->scalars},
+                               &oracle->planner.diet),
+                    run->verdict.evidence, advice);
+}
+
+static bool keep_inputs(const struct oracle *oracle, struct answer *answer, struct error *err)
+{
+    for (size_t i = 0; i < oracle->kernel->param_count; i++) {
+        const struct param *param = &oracle->kernel->params[i];
+        answer->parts[i].count = oracle->bench.slots[i].count;
+        if ((param->role == ROLE_INOUT || (param->role == ROLE_IN && oracle->kernel->inputs)) &&
+            !answer_keep(&oracle->bench, i, &answer->parts[i].before, err))
+            return false;
+    }
+    return true;
+}
+
+/* Where a reference overflows on unusual inputs, what it gives is no result to hold others to. */
+static bool keep_results(struct oracle *oracle, struct answer *answer, struct error *err)
+{
+    struct machine *machine = oracle->target->machine;
+    bool finite = true;
+    for (size_t i = 0; i < oracle->kernel->param_count; i++) {
+        struct answer_part *part = &answer->parts[i];
+        if (!param_is_compared(&oracle->kernel->params[i]))
+            continue;
+        if (!answer_keep(&oracle->bench, i, &part->want, err))
+            return false;
+        struct comparison job = answer_comparison(answer, &oracle->bench, i, false);
+        part->summary = machine->ops->compare(machine, &job);
+        finite = finite && part->summary.others == 0;
+    }
+    const struct probe *probe = &answer->probe;
+    bool unusual = probe->flavor != flavors || probe->scalars == SCALARS_FREE;
+    bool excused = !oracle->ordinary_is_finite && !(probe->flavor->traits & FLAVOR_HARD);
+    answer->state = finite || !unusual || excused ? ANSWER_KNOWN : ANSWER_NONE;
+    return true;
+}
+
+static bool ask_reference(struct oracle *oracle, struct arena *arena, struct answer *answer,
+                          struct error *err)
+{
+    const struct probe *probe = &answer->probe;
+    struct run run;
+    if (!fill_bench(oracle, answer, &oracle->bench, probe->placement, answer_poison(answer), err) ||
+        !keep_inputs(oracle, answer, err) ||
+        !oracle_call(oracle, arena, VERB_CALL, &oracle->bench, &run, err))
+        return false;
+    answer->seconds = run.reply.seconds;
+    if (verdict_stands(&run.verdict))
+        return keep_results(oracle, answer, err);
+    answer_forget(answer, oracle->target->machine);
+    if (probe->scalars != SCALARS_FREE || !probe->extra)
+        return blame_annotation(oracle, arena, answer, &run, err);
+    answer->state = ANSWER_NONE;
+    return true;
+}
+
+bool oracle_learn(struct oracle *oracle, struct answer *answer, struct error *err)
+{
+    bool ok = true;
+    unlist(oracle, answer);
+    if (answer->state == ANSWER_UNKNOWN) {
+        struct arena *arena = arena_new();
+        forget_oldest(oracle);
+        ok = ask_reference(oracle, arena, answer, err) && target_is_sound(oracle->target, err);
+        arena_free(arena);
+    }
+    if (ok && answer->state == ANSWER_KNOWN)
+        oracle->known[oracle->known_count++] = answer;
+    else
+        answer_forget(answer, oracle->target->machine);
+    return ok;
+}

@@ -1,0 +1,299 @@
+#include "trial/probe.h"
+
+#include "base/host.h"
+
+#include <sys/random.h>
+
+enum {
+    FARTHEST_NUDGE = 4096, /* how far to look for a value that the `require` lines allow */
+    RANDOM_SHAPES = 32,
+    MOST_GROWTH = 16, /* over the tuned footprint, for the shapes that are not required */
+    SMALL_FOOTPRINT = 16 << 20,
+};
+
+/* A plan while it is being made. */
+struct draft_plan {
+    struct planner *planner;
+    const struct kernel *kernel;
+    struct arena *arena;
+    struct plan *plan;
+};
+
+struct planner planner_new(const struct kernel *kernel, const struct shape *shape, double room,
+                           int cores)
+{
+    struct planner planner = {diet_of(kernel, shape), shape, room, cores, 0};
+    if (getrandom(&planner.state, sizeof planner.state, 0) != sizeof planner.state)
+        planner.state = (uint64_t)(host_now() * 1e9);
+    return planner;
+}
+
+uint64_t planner_draw(struct planner *planner)
+{
+    return random_at(planner->state++, 0);
+}
+
+struct probe planner_ordinary(struct planner *planner)
+{
+    return (struct probe){
+        .flavor = flavors, .seed = planner_draw(planner), .shape = *planner->shape};
+}
+
+/* Placements and thread counts take turns, with periods that share no factor. */
+static void add(const struct draft_plan *draft, struct probe probe)
+{
+    static const enum placement placements[] = {PLACE_END, PLACE_START, PLACE_END, PLACE_ODD};
+    struct plan *plan = draft->plan;
+    int cores = draft->planner->cores, threads[] = {0, 3, 0, 2 * cores + 1, 1};
+    probe.placement = placements[plan->count % COUNT_OF(placements)];
+    probe.threads = cores ? threads[plan->count % COUNT_OF(threads)] : 0;
+    plan->largest = fmax(plan->largest, bench_footprint(draft->kernel, &probe.shape));
+    APPEND(draft->arena, plan->probes, plan->count, probe);
+}
+
+static void add_flavors(const struct draft_plan *draft, bool thorough)
+{
+    for (size_t i = 0; i < flavor_count; i++) {
+        struct probe probe = planner_ordinary(draft->planner);
+        probe.flavor = &flavors[i];
+        probe.extra = !thorough && !(flavors[i].traits & FLAVOR_CORE);
+        if (flavor_suits(&flavors[i], &draft->planner->diet))
+            add(draft, probe);
+    }
+}
+
+static const struct flavor *any_flavor(struct planner *planner)
+{
+    const struct flavor *flavor = &flavors[planner_draw(planner) % flavor_count];
+    return flavor_suits(flavor, &planner->diet) ? flavor : flavors;
+}
+
+static bool is_varied(const struct param *param)
+{
+    return !param_is_buffer(param) && param->freedom == FREEDOM_VARIED;
+}
+
+static void set_value(const struct param *param, struct value *value, double real)
+{
+    *value = (struct value){.real = real};
+    if (!scalar_info[param->type].floating)
+        value->integer = (long long)fmax(fmin(real, 0x1p62), -0x1p62);
+}
+
+/* Whether the guard lets these scalars through, and their data can be made. */
+static bool is_served(const struct draft_plan *draft, const struct shape *shape)
+{
+    if (!shape_is_allowed(draft->kernel, shape))
+        return false;
+    for (size_t i = 0; i < draft->kernel->param_count; i++) {
+        const struct param *param = &draft->kernel->params[i];
+        const struct scalar_info *type = &scalar_info[param->type];
+        struct value low = {0, type->lowest}, high = {0, type->highest};
+        struct error unused;
+        if (param->bounds.given && !shape_bounds(draft->kernel, shape, param, &low, &high, &unused))
+            return false;
+        double value = shape->values[i].real;
+        bool tuned = value == draft->planner->shape->values[i].real;
+        if (param_is_buffer(param) ? low.real > high.real
+                                   : !tuned && (value < low.real || value > high.real))
+            return false;
+    }
+    return true;
+}
+
+/* Sets one scalar to `wanted`, or to the nearest value toward the tuned one that is served. */
+static bool move_scalar(const struct draft_plan *draft, struct shape *shape, size_t index,
+                        double wanted)
+{
+    const struct param *param = &draft->kernel->params[index];
+    struct value before = shape->values[index];
+    bool floating = scalar_info[param->type].floating;
+    double step = wanted < before.real ? 1 : -1;
+    for (int nudge = 0; nudge < (floating ? 1 : FARTHEST_NUDGE); nudge++) {
+        double value = floating ? wanted : floor(wanted) + step * nudge;
+        set_value(param, &shape->values[index], value);
+        if (value == before.real)
+            break;
+        if (is_served(draft, shape))
+            return true;
+    }
+    shape->values[index] = before;
+    return false;
+}
+
+static double vary_bound(const struct draft_plan *draft, const struct shape *shape, size_t index,
+                         bool upper)
+{
+    struct error unused;
+    struct value low = shape->values[index], high = low;
+    (void)shape_bounds(draft->kernel, shape, &draft->kernel->params[index], &low, &high, &unused);
+    return upper ? high.real : low.real;
+}
+
+/* Small values are as likely as large ones, and half are next to a power of two. */
+static double random_within(struct planner *planner, double low, double high, bool floating)
+{
+    uint64_t bits = planner_draw(planner);
+    if (floating)
+        return low + (high - low) * random_uniform(bits);
+    double value = low - 1 + pow(high - low + 2, random_uniform(bits));
+    if (bits & 1 && value >= 2)
+        value = exp2(rint(log2(value))) + (double)((bits >> 1) % 3) - 1;
+    return fmin(fmax(value, low), high);
+}
+
+enum corner { CORNER_LOW, CORNER_HIGH, CORNER_BELOW, CORNER_ABOVE, CORNER_RANDOM };
+
+static double corner_value(const struct draft_plan *draft, const struct shape *shape, size_t index,
+                           enum corner corner)
+{
+    double low = vary_bound(draft, shape, index, false),
+           high = vary_bound(draft, shape, index, true);
+    double tuned = shape->values[index].real;
+    bool floating = scalar_info[draft->kernel->params[index].type].floating;
+    switch (corner) {
+    case CORNER_LOW:
+        return low;
+    case CORNER_HIGH:
+        return high;
+    case CORNER_BELOW:
+        return fmin(fmax(tuned - 1, low), high);
+    case CORNER_ABOVE:
+        return fmin(fmax(tuned + 1, low), high);
+    default:
+        return random_within(draft->planner, low, high, floating);
+    }
+}
+
+/* With `only`, just that scalar moves. The probe has no `changed` if none could. */
+static struct probe at_corner(const struct draft_plan *draft, const struct shape *from,
+                              enum corner corner, const struct param *only)
+{
+    struct probe probe = planner_ordinary(draft->planner);
+    probe.scalars = SCALARS_VARIED;
+    probe.shape = *from;
+    for (size_t i = 0; i < draft->kernel->param_count; i++) {
+        const struct param *param = &draft->kernel->params[i];
+        if (is_varied(param) && (!only || param == only) &&
+            move_scalar(draft, &probe.shape, i, corner_value(draft, &probe.shape, i, corner)))
+            probe.changed = param;
+    }
+    return probe;
+}
+
+static bool add_if_modest(const struct draft_plan *draft, struct probe probe)
+{
+    double tuned = bench_footprint(draft->kernel, draft->planner->shape);
+    double most = fmin(draft->planner->room, fmax(MOST_GROWTH * tuned, SMALL_FOOTPRINT));
+    bool modest = bench_footprint(draft->kernel, &probe.shape) <= most;
+    if (modest && probe.changed)
+        add(draft, probe);
+    return modest || !probe.changed;
+}
+
+/* Each upper bound is tried, with the other scalars at their least if need be. */
+static bool add_upper_bound(const struct draft_plan *draft, const struct param *param,
+                            struct error *err)
+{
+    const struct shape *tuned = draft->planner->shape;
+    if (add_if_modest(draft, at_corner(draft, tuned, CORNER_HIGH, param)))
+        return true;
+    struct probe least = at_corner(draft, tuned, CORNER_LOW, NULL);
+    struct probe probe = at_corner(draft, &least.shape, CORNER_HIGH, param);
+    double bytes = bench_footprint(draft->kernel, &probe.shape);
+    if (bytes > draft->planner->room)
+        return error_at(
+            err, param->bounds.where,
+            "at %s the buffers take %s, and there is room to judge %s; lower this bound",
+            shape_text(draft->arena, draft->kernel, &probe.shape), text_bytes(draft->arena, bytes),
+            text_bytes(draft->arena, draft->planner->room));
+    if (probe.changed)
+        add(draft, probe);
+    return true;
+}
+
+static bool add_varied(const struct draft_plan *draft, bool thorough, struct error *err)
+{
+    const struct shape *tuned = draft->planner->shape;
+    add_if_modest(draft, at_corner(draft, tuned, CORNER_BELOW, NULL));
+    add_if_modest(draft, at_corner(draft, tuned, CORNER_ABOVE, NULL));
+    add_if_modest(draft, at_corner(draft, tuned, CORNER_LOW, NULL));
+    for (size_t i = 0; i < draft->kernel->param_count; i++) {
+        const struct param *param = &draft->kernel->params[i];
+        if (is_varied(param) && !add_upper_bound(draft, param, err))
+            return false;
+        if (is_varied(param) && thorough)
+            add_if_modest(draft, at_corner(draft, tuned, CORNER_LOW, param));
+    }
+    if (thorough && !add_if_modest(draft, at_corner(draft, tuned, CORNER_HIGH, NULL)))
+        draft->plan->unchecked = "all upper bounds of `vary` at once were not tried";
+
+    for (int i = 0; i < (thorough ? RANDOM_SHAPES : RANDOM_SHAPES / 8); i++) {
+        struct probe probe = at_corner(draft, tuned, CORNER_RANDOM, NULL);
+        probe.flavor = i % 2 ? any_flavor(draft->planner) : flavors;
+        probe.extra = true;
+        add_if_modest(draft, probe);
+    }
+    return true;
+}
+
+/* The first is one that the reference must have a result for. The rest are the values that code
+ * treats specially, and one that no fast path would expect. */
+static double other_value(struct planner *planner, const struct param *param, double tuned,
+                          int choice)
+{
+    double random = 0.3 + random_uniform(planner_draw(planner));
+    const double reals[] = {tuned == 0 ? random : tuned * random / 1.5, random, 0, 1, -tuned};
+    const double integers[] = {tuned > 1 ? tuned - 1 : tuned + 1, tuned + 1, 0, 1, 2 * tuned + 3};
+    if (param->type == SCALAR_BOOL)
+        return tuned == 0;
+    return scalar_info[param->type].floating ? reals[choice] : integers[choice];
+}
+
+static void add_free(const struct draft_plan *draft, size_t index, int choices)
+{
+    const struct param *param = &draft->kernel->params[index];
+    double tuned = draft->planner->shape->values[index].real;
+    for (int choice = 0; choice < choices; choice++) {
+        struct probe probe = planner_ordinary(draft->planner);
+        probe.scalars = SCALARS_FREE;
+        probe.changed = param;
+        probe.extra = choice > 1 || (choice == 1 && !scalar_info[param->type].floating);
+        if (move_scalar(draft, &probe.shape, index,
+                        other_value(draft->planner, param, tuned, choice)))
+            add(draft, probe);
+    }
+}
+
+bool planner_plan(struct planner *planner, struct arena *arena, bool thorough, struct plan *plan,
+                  struct error *err)
+{
+    const struct kernel *kernel = planner->diet.kernel;
+    struct draft_plan draft = {planner, kernel, arena, plan};
+    *plan = (struct plan){.unchecked = ""};
+    double bytes = bench_footprint(kernel, planner->shape);
+    if (bytes > planner->room)
+        return error_at(err, planner->shape->where,
+                        "at this shape the buffers take %s, and there is room to judge %s, since "
+                        "the judge needs copies; choose smaller sizes",
+                        text_bytes(arena, bytes), text_bytes(arena, planner->room));
+
+    add_flavors(&draft, thorough);
+    for (size_t i = 0; i < kernel->param_count; i++)
+        if (!param_is_buffer(&kernel->params[i]) && kernel->params[i].freedom == FREEDOM_FREE)
+            add_free(&draft, i, thorough ? 5 : 2);
+    return add_varied(&draft, thorough, err);
+}
+
+const char *probe_text(struct arena *arena, const struct probe *probe, const struct diet *diet)
+{
+    struct buffer text = {0};
+    buffer_puts(&text, flavor_text(arena, probe->flavor, diet));
+    if (probe->scalars != SCALARS_TUNED)
+        buffer_printf(&text, ", at %s", shape_text(arena, diet->kernel, &probe->shape));
+    if (probe->threads)
+        buffer_printf(&text, ", with %d thread%s", probe->threads, probe->threads > 1 ? "s" : "");
+    if (probe->placement == PLACE_ODD)
+        buffer_printf(&text, ", aligned to %d bytes", KERNEL_ALIGNMENT);
+    return buffer_finish(&text, arena);
+}

@@ -1,0 +1,48 @@
+/* probe.h: the calls that a candidate is tried on: which data, at which scalars. */
+#ifndef KFORGE_PROBE_H
+#define KFORGE_PROBE_H
+
+#include "trial/flavor.h"
+
+struct probe {
+    const struct flavor *flavor;
+    uint64_t seed;
+    struct shape shape;
+    enum { SCALARS_TUNED, SCALARS_VARIED, SCALARS_FREE } scalars;
+    const struct param *changed; /* a scalar that is not at the tuned value, if any */
+    enum placement placement;
+    int threads; /* as in a call */
+    bool extra;  /* may be left out where the reference is slow, or has no result for it */
+};
+
+struct plan {
+    struct probe *probes; /* the first is ordinary, at the tuned shape */
+    size_t count;
+    double largest;        /* footprint */
+    const char *unchecked; /* what the contract covers and no probe does; "" if nothing */
+};
+
+struct planner {
+    struct diet diet;
+    const struct shape *shape;
+    double room;    /* the largest footprint that fits */
+    int cores;      /* 0 on a GPU */
+    uint64_t state; /* of the secret random sequence */
+};
+
+/* Seeds it from the system, so that no candidate can know the data beforehand. */
+struct planner planner_new(const struct kernel *kernel, const struct shape *shape, double room,
+                           int cores);
+uint64_t planner_draw(struct planner *planner);
+
+/* A fresh ordinary probe, as timed calls get. */
+struct probe planner_ordinary(struct planner *planner);
+
+/* Fresh probes; many more when `thorough`. Fails if a size that must be tried does not fit. */
+bool planner_plan(struct planner *planner, struct arena *arena, bool thorough, struct plan *plan,
+                  struct error *err);
+
+/* "tiny values, at n=17, with 3 threads" */
+const char *probe_text(struct arena *arena, const struct probe *probe, const struct diet *diet);
+
+#endif
