@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum { MOST_TERMS = 1000 }; /* also bounds the depth of every recursion here */
+enum { DEEPEST_CALL = 10 }; /* as C, each call doubles the text inside it */
 enum { BINDS_CONDITIONAL = 1, BINDS_UNARY = 12, BINDS_PRIMARY = 13 };
 
 /* An operator stands before any that it starts with. */
@@ -45,7 +46,7 @@ struct parser {
     struct arena *arena;
     const char *text, *at;
     struct location start;
-    int terms;
+    int terms, open_calls;
     struct error *err;
 };
 
@@ -68,8 +69,15 @@ static size_t word_length(const char *at)
 static struct location here(const struct parser *parser)
 {
     struct location where = parser->start;
-    if (where.column)
-        where.column += (int)(skip_spaces(parser->at) - parser->text);
+    for (const char *at = parser->text, *end = skip_spaces(parser->at); at < end && where.column;
+         at++) {
+        where.column++;
+        if (*at == '\n') {
+            const char *line_end = where.text ? strchr(where.text, '\n') : NULL;
+            where =
+                (struct location){where.file, where.line + 1, 1, line_end ? line_end + 1 : NULL};
+        }
+    }
     return where;
 }
 
@@ -150,9 +158,13 @@ static bool parse_name(struct parser *parser, struct expr *expr)
         !text_equal(expr->name, "max"))
         return error_at(parser->err, expr->where,
                         "'%s' cannot be called here; cdiv, min, max and sizeof can", expr->name);
+    if (++parser->open_calls > DEEPEST_CALL)
+        return error_at(parser->err, expr->where, "calls may nest at most %d deep", DEEPEST_CALL);
     expr->kind = EXPR_OPERATOR;
-    return parse_operand(parser, expr, BINDS_CONDITIONAL) && expect(parser, ",") &&
-           parse_operand(parser, expr, BINDS_CONDITIONAL) && expect(parser, ")");
+    bool parsed = parse_operand(parser, expr, BINDS_CONDITIONAL) && expect(parser, ",") &&
+                  parse_operand(parser, expr, BINDS_CONDITIONAL) && expect(parser, ")");
+    parser->open_calls--;
+    return parsed;
 }
 
 static bool parse_prefixed(struct parser *parser, struct expr *expr)
@@ -412,4 +424,27 @@ char *expr_text(struct arena *arena, const struct expr *expr)
     struct buffer text = {0};
     expr_print(&text, expr);
     return buffer_finish(&text, arena);
+}
+
+char *expr_c_text(struct arena *arena, const struct expr *expr, const char *prefix)
+{
+    if (expr->kind == EXPR_NUMBER)
+        return arena_printf(arena, expr->number < 0 ? "(%s)" : "%s", expr_text(arena, expr));
+    if (expr->kind == EXPR_NAME)
+        return arena_printf(arena, "(long long)%s%s", prefix, expr->name);
+
+    const char *texts[COUNT_OF(expr->operands)] = {"", "", ""};
+    for (size_t i = 0; i < expr->operand_count; i++)
+        texts[i] = expr_c_text(arena, expr->operands[i], prefix);
+    const char *a = texts[0], *b = texts[1];
+    if (expr->operand_count == 1)
+        return arena_printf(arena, "(%s%s)", expr->name, a);
+    if (is(expr, "?"))
+        return arena_printf(arena, "(%s ? %s : %s)", a, b, texts[2]);
+    if (is(expr, "cdiv"))
+        return arena_printf(arena, "((%s + %s - 1) / %s)", a, b, b);
+    if (is(expr, "min") || is(expr, "max"))
+        return arena_printf(arena, "(%s %c %s ? %s : %s)", a, is(expr, "min") ? '<' : '>', b, a, b);
+    bool narrow = expr->operands[0]->kind == EXPR_NUMBER;
+    return arena_printf(arena, "(%s%s %s %s)", narrow ? "(long long)" : "", a, expr->name, b);
 }

@@ -50,4 +50,8 @@ bool expr_uses(const struct expr *expr, const char *name);
 void expr_print(struct buffer *out, const struct expr *expr);
 char *expr_text(struct arena *arena, const struct expr *expr);
 
+/* As C, in long long and without calls. Each name follows `prefix`. cdiv is right for sizes only.
+ */
+char *expr_c_text(struct arena *arena, const struct expr *expr, const char *prefix);
+
 #endif

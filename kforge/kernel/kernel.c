@@ -185,6 +185,8 @@ static void print_buffer(struct buffer *out, const struct param *param)
         expr_print(out, param->extents[axis]);
         buffer_putc(out, ']');
     }
+    if (text_ends(param->spelling, "void *"))
+        buffer_printf(out, " as %s", scalar_info[param->type].spelling);
     if (param->bounds.given) {
         buffer_puts(out, " range ");
         print_bounds(out, &param->bounds);

@@ -40,6 +40,7 @@ struct param {
     enum scalar type;     /* the scalar's, or that of the scalars that a buffer holds */
     int lanes;            /* scalars in one element: 4 for a `float4 *`, and otherwise 1 */
     const char *spelling; /* the type in emitted code, typedefs resolved: "const float *", "int" */
+    const char *own_type; /* what the reference needs a pointer cast to; NULL: nothing */
     const struct expr **extents; /* of a buffer, outermost first, with constants as numbers */
     size_t rank;
     struct bounds bounds;  /* a buffer's `range`, or a scalar's `vary` */
@@ -82,6 +83,7 @@ struct kernel {
     struct strings hints;
 
     const char *slice;     /* compiles alone: project headers inlined; no annotation, no path */
+    const char *added;     /* the end of the slice that the scan wrote, such as a launcher */
     const char *path;      /* the reference's file, absolute */
     struct hash file_hash; /* of its bytes when it was scanned */
     struct strings flags;  /* the project's, for compiling the slice, with absolute paths */

@@ -238,11 +238,15 @@ static void split_line(struct arena *arena, struct lexer *lexer, bool comments,
         APPEND(arena, tokens->items, tokens->count, start_token(lexer));
 }
 
+size_t lexer_mark_length(const char *source)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return text_starts(source, mark) ? strlen(mark) : 0;
+}
+
 static struct tokens split(struct arena *arena, const char *source, bool comments)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    const char *start =
-        source + (text_starts(source, byte_order_mark) ? strlen(byte_order_mark) : 0);
+    const char *start = source + lexer_mark_length(source);
     struct lexer lexer = {.source = source, .line = start, .counted = start, .line_number = 1};
     struct tokens tokens = {.items = arena_alloc(arena, 1, sizeof *tokens.items)};
     for (lexer.at = skip_splices(start); *lexer.at;

@@ -20,6 +20,7 @@ enum token_kind {
 
 struct token {
     enum token_kind kind;
+    bool pasted;           /* made by ##, so never by the lexer */
     const char *text;      /* its spelling, without line splices, and with \n for any line end */
     size_t offset, length; /* its bytes in the source */
     int line, column;
@@ -35,6 +36,9 @@ struct tokens lexer_split(struct arena *arena, const char *source);
 
 /* The same without the comments. */
 struct tokens lexer_split_code(struct arena *arena, const char *source);
+
+/* The bytes of the byte-order mark that the source starts with, if any. */
+size_t lexer_mark_length(const char *source);
 
 /* False for the zeroed token. */
 bool token_is(const struct token *token, const char *text);
