@@ -11,7 +11,7 @@ struct scan_options {
     struct strings exclude; /* paths or patterns, likewise */
     const char *out;        /* absolute; never scanned */
     struct strings flags;   /* compiler flags; their paths are absolute or from the root */
-    const char *index; /* a file that spares reading unchanged files again; NULL: none */
+    const char *index;      /* a file that spares reading unchanged files again; NULL: none */
     struct notes notes;
 };
 

@@ -95,7 +95,9 @@ static void declare_enumerators(struct reader *reader, size_t open)
     for (size_t at = code_next(code, open); at < close;) {
         size_t next = code_skip_attributes(code, code_next(code, at));
         reader->item->understood &= code_is_name(code, at) && code_is(code, next, "= , }");
-        declare(reader, (struct declared){.kind = DECLARED_ENUMERATOR, .name = at, .start = open});
+        declare(reader,
+                (struct declared){
+                    .kind = DECLARED_ENUMERATOR, .name = at, .start = open, .defined = true});
         at = code_next(code, code_find(code, at, close, ","));
     }
 }

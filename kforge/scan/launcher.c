@@ -1,0 +1,47 @@
+#include "scan/launcher.h"
+
+#include "kernel/unit.h"
+
+enum { DEFAULT_SHARED_LIMIT = 48 * 1024 };
+
+static const char *values_text(struct arena *arena, const struct mention *dimensions)
+{
+    struct strings values = {0};
+    for (size_t i = 0; i < dimensions->rank; i++)
+        strings_add(arena, &values, expr_c_text(arena, dimensions->extents[i], ""));
+    return values.count ? strings_join(arena, values, ", ") : "0";
+}
+
+void launcher_add(struct arena *arena, const struct launch *launch, struct kernel *kernel,
+                  struct buffer *out)
+{
+    /* The parameters keep their names, so the kernel's must be qualified in case one hides it. */
+    const char *function = kernel_param(kernel, kernel->function)
+                               ? arena_printf(arena, "::%s", kernel->function)
+                               : kernel->function;
+    const char *shared = values_text(arena, &launch->shared);
+    struct strings params = {0}, arguments = {0};
+    for (const struct param *param = kernel->params; param < kernel->params + kernel->param_count;
+         param++) {
+        strings_add(arena, &params,
+                    arena_printf(arena, "%s%s%s", param->spelling,
+                                 param_is_buffer(param) ? "" : " ", param->name));
+        strings_add(arena, &arguments,
+                    param->own_type ? arena_printf(arena, "(%s)%s", param->own_type, param->name)
+                                    : param->name);
+    }
+
+    buffer_printf(out, "\n%sstatic void kf_launch(%s, cudaStream_t kf_stream)\n{\n",
+                  unit_includes(arena, kernel, false), strings_join(arena, params, ", "));
+    if (launch->most_shared > DEFAULT_SHARED_LIMIT)
+        buffer_printf(
+            out, "    cudaFuncSetAttribute(%s, cudaFuncAttributeMaxDynamicSharedMemorySize, %s);\n",
+            function, shared);
+    buffer_printf(out,
+                  "    dim3 kf_grid = dim3(%s);\n    dim3 kf_block = dim3(%s);\n    %s<<<kf_grid, "
+                  "kf_block, %s, kf_stream>>>(%s);\n}\n",
+                  values_text(arena, &launch->grid), values_text(arena, &launch->block), function,
+                  shared, strings_join(arena, arguments, ", "));
+    kernel->function = "kf_launch";
+    kernel->stream_position = (int)kernel->param_count;
+}
