@@ -1,0 +1,132 @@
+#include "emit/header.h"
+
+#include "emit/layout.h"
+#include "kernel/unit.h"
+
+/* Names that a parameter may have in one of the languages, but not in all that read the header. */
+static const char RESERVED[] =
+    "alignas alignof and and_eq asm bitand bitor bool catch char8_t char16_t char32_t class "
+    "co_await co_return co_yield compl concept const_cast consteval constexpr constinit decltype "
+    "delete dynamic_cast errno explicit export false friend linux mutable namespace new noexcept "
+    "not not_eq nullptr operator or or_eq private protected public reinterpret_cast requires "
+    "restrict static_assert static_cast template this thread_local throw true try typeid typename "
+    "typeof unix using virtual wchar_t xor xor_eq";
+
+static const char OWN_TYPES[] =
+    "bool char const double float int long short signed unsigned void volatile";
+
+const char *header_param_name(struct arena *arena, const struct kernel *kernel, const char *name)
+{
+    if (!strings_has(text_split(arena, RESERVED, " "), name) && !text_starts(name, "kforge_"))
+        return name;
+    do
+        name = arena_printf(arena, "%s_", name);
+    while (kernel_param(kernel, name));
+    return name;
+}
+
+static const struct kernel *with_safe_names(struct arena *arena, const struct kernel *kernel)
+{
+    struct kernel *copy = arena_alloc(arena, 1, sizeof *copy);
+    *copy = *kernel;
+    copy->params = arena_alloc(arena, kernel->param_count, sizeof *copy->params);
+    for (size_t i = 0; i < kernel->param_count; i++) {
+        copy->params[i] = kernel->params[i];
+        copy->params[i].name = header_param_name(arena, kernel, kernel->params[i].name);
+    }
+    return copy;
+}
+
+char *header_declaration(struct arena *arena, const struct kernel *kernel, const char *name,
+                         bool gpu)
+{
+    return unit_declaration(arena, with_safe_names(arena, kernel), name, gpu);
+}
+
+char *header_arguments(struct arena *arena, const struct kernel *kernel, bool gpu)
+{
+    return unit_arguments(arena, with_safe_names(arena, kernel), gpu);
+}
+
+bool header_lists_gpu(const struct emit_options *options)
+{
+    for (size_t i = 0; i < options->arch_count; i++)
+        if (options->archs[i].gpu)
+            return true;
+    return false;
+}
+
+bool header_offers(const struct emit_options *options, const struct kernel *kernel, bool gpu)
+{
+    return kernel->language == LANGUAGE_CUDA ? gpu : !gpu || header_lists_gpu(options);
+}
+
+/* CUDA's element types are all structs, and are only pointed to, so their names are enough. */
+static void collect_structs(struct arena *arena, const struct kernel *kernel,
+                            struct strings *structs)
+{
+    struct strings own = text_split(arena, OWN_TYPES, " ");
+    for (size_t i = 0; i < kernel->param_count; i++) {
+        struct strings words = text_split(arena, kernel->params[i].spelling, " *");
+        for (const char **word = words.items; *word; word++)
+            if (!strings_has(own, *word) && !text_ends(*word, "_t") &&
+                !strings_has(*structs, *word))
+                strings_add(arena, structs, *word);
+    }
+}
+
+static void add_types(struct buffer *out, struct arena *arena, const struct emit_options *options)
+{
+    struct strings structs = {0};
+    bool streams = false;
+    for (size_t i = 0; i < options->kernel_count; i++) {
+        collect_structs(arena, options->kernels[i].kernel, &structs);
+        streams |= header_offers(options, options->kernels[i].kernel, true);
+    }
+    buffer_puts(out, "#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n");
+    if (streams || structs.count)
+        buffer_puts(out, "\n/* As CUDA's headers declare them; include those before or after, or "
+                         "not at all. */\n");
+    if (streams)
+        buffer_puts(out, "typedef struct CUstream_st *cudaStream_t;\n");
+    strings_sort(structs);
+    for (size_t i = 0; i < structs.count; i++)
+        buffer_printf(out, "typedef struct %s %s;\n", structs.items[i], structs.items[i]);
+}
+
+static void add_functions(struct buffer *out, struct arena *arena,
+                          const struct emit_options *options, const struct kernel *kernel)
+{
+    const char *on_device = unit_public_name(arena, kernel, true);
+    buffer_putc(out, '\n');
+    if (header_offers(options, kernel, true))
+        layout_code(out, "%s;", header_declaration(arena, kernel, on_device, true));
+    else
+        buffer_printf(out, "/* %s needs a GPU in the setting `arch`. */\n", on_device);
+    if (header_offers(options, kernel, false))
+        layout_code(
+            out, "%s;",
+            header_declaration(arena, kernel, unit_public_name(arena, kernel, false), false));
+}
+
+char *header_text(struct arena *arena, const struct emit_options *options)
+{
+    struct buffer body = {0}, out = {0};
+    add_types(&body, arena, options);
+    buffer_puts(&body, "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n");
+    for (size_t i = 0; i < options->kernel_count; i++)
+        add_functions(&body, arena, options, options->kernels[i].kernel);
+    buffer_puts(&body, "\n#ifdef __cplusplus\n}\n#endif\n");
+
+    layout_open_heading(&out);
+    layout_paragraph(&out, "",
+                     "kf_NAME takes device pointers, and kf_NAME_cpu host pointers. Each returns 0 "
+                     "or a CUDA error code. A call goes to a winner if one was tested for it, and "
+                     "otherwise to the reference; KFORGE_TRACE=1 shows which, and why.");
+    layout_close_heading(&out);
+    /* A guard of its own, so that one file can include the headers of two projects. */
+    const char *guard = arena_printf(arena, "KFORGE_KERNELS_%.12s_H", hash_text(body.data).hex);
+    buffer_printf(&out, "#ifndef %s\n#define %s\n\n%s\n#endif\n", guard, guard, body.data);
+    buffer_free(&body);
+    return buffer_finish(&out, arena);
+}
