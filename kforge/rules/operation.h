@@ -1,0 +1,55 @@
+/* operation.h: an operation file: the roles that a reference's parameters can take. Pure.
+ *
+ * Its choices (transposed or not, with a bias or not) are multiplied out as it is read, so that
+ * each form is a plain list of roles. */
+#ifndef KFORGE_OPERATION_H
+#define KFORGE_OPERATION_H
+
+#include "kernel/kernel.h"
+
+enum {
+    OPERATION_MOST_FORMS = 1024,
+    FORM_MOST_ROLES = 16, /* of each kind: buffers, scalars and sizes */
+};
+
+struct buffer_role {
+    const char *name;
+    enum role role;
+    size_t *sizes; /* its extents, outermost first, as indices into the form's sizes */
+    size_t rank;
+};
+
+/* A floating scalar: a parameter, a literal of the reference, or else `otherwise`. */
+struct scalar_role {
+    const char *name;
+    double otherwise;
+    bool literal; /* whether to look for one, from `low` to `high` */
+    double low, high;
+};
+
+struct form {
+    struct bindings choices;
+    struct strings sizes;
+    struct buffer_role *buffers;
+    size_t buffer_count;
+    struct scalar_role *scalars;
+    size_t scalar_count;
+    const struct expr **requirements; /* over choices and sizes */
+    size_t requirement_count;
+    const char *call; /* "softmax(x, y, rows, cols)" */
+};
+
+struct operation {
+    const char *name;
+    struct form *forms;
+    size_t form_count;
+};
+
+bool operation_parse(struct arena *arena, const char *path, const char *text,
+                     struct operation *operation, struct error *err);
+
+/* The form's choices, and for each size `cols` its value and as `MOST_COLS` its largest. */
+struct bindings form_names(struct arena *arena, const struct form *form, const long long *values,
+                           const long long *largest);
+
+#endif

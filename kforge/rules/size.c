@@ -1,0 +1,153 @@
+#include "rules/size.h"
+
+#include <string.h>
+
+/* Products stop here, far above any buffer, so that conditions can still compute with them. */
+static const long long SIZE_CEILING = 1LL << 44;
+
+static long long product(long long a, long long b)
+{
+    long long result;
+    return __builtin_mul_overflow(a, b, &result) || result > SIZE_CEILING ? SIZE_CEILING : result;
+}
+
+/* The integer parameters: not the shape's extras, which a winner may not assume. */
+struct scalars {
+    struct bindings tuned, highest;
+    struct strings varied;
+};
+
+static struct scalars list_scalars(struct arena *arena, const struct kernel *kernel,
+                                   const struct shape *shape)
+{
+    struct scalars scalars = {0};
+    for (size_t i = 0; i < kernel->param_count; i++) {
+        const struct param *param = &kernel->params[i];
+        if (param_is_buffer(param) || scalar_info[param->type].floating)
+            continue;
+        struct value low, high = shape->values[i];
+        struct error ignored; /* the scan has checked the bounds at this shape */
+        if (param->freedom == FREEDOM_VARIED &&
+            shape_bounds(kernel, shape, param, &low, &high, &ignored))
+            strings_add(arena, &scalars.varied, param->name);
+        bindings_add(arena, &scalars.tuned, param->name, shape->values[i].integer);
+        bindings_add(arena, &scalars.highest, param->name, high.integer);
+    }
+    return scalars;
+}
+
+static bool add_factors(struct arena *arena, const struct scalars *scalars, const struct expr *expr,
+                        size_t extent, struct size *size)
+{
+    if (expr->kind == EXPR_OPERATOR && text_equal(expr->name, "*"))
+        return add_factors(arena, scalars, expr->operands[0], extent, size) &&
+               add_factors(arena, scalars, expr->operands[1], extent, size);
+
+    struct factor *factor = arena_alloc(arena, 1, sizeof *factor);
+    struct error unknown;
+    if (size->count == SIZE_MOST_FACTORS ||
+        !expr_eval(expr, scalars->tuned, &factor->value, &unknown) ||
+        !expr_eval(expr, scalars->highest, &factor->largest, &unknown))
+        return false;
+    if (factor->largest < factor->value)
+        factor->largest = factor->value;
+    for (size_t i = 0; i < scalars->varied.count; i++)
+        factor->varied |= expr_uses(expr, scalars->varied.items[i]);
+
+    factor->text = expr_text(arena, expr);
+    factor->expr = expr;
+    factor->extent = extent;
+    size->factors[size->count++] = factor;
+    return true;
+}
+
+bool size_of_buffer(struct arena *arena, const struct kernel *kernel, const struct shape *shape,
+                    const struct param *buffer, struct size *size)
+{
+    struct scalars scalars = list_scalars(arena, kernel, shape);
+    size->count = 0;
+    for (size_t i = 0; i < buffer->rank; i++)
+        if (!add_factors(arena, &scalars, buffer->extents[i], i, size))
+            return false;
+    if (buffer->lanes <= 1)
+        return true;
+
+    return add_factors(arena, &scalars, expr_number(arena, buffer->lanes, buffer->where),
+                       buffer->rank, size);
+}
+
+long long size_value(const struct size *size)
+{
+    long long value = 1;
+    for (size_t i = 0; i < size->count; i++)
+        value = product(value, size->factors[i]->value);
+    return value;
+}
+
+long long size_largest(const struct size *size)
+{
+    long long value = 1;
+    for (size_t i = 0; i < size->count; i++)
+        value = product(value, size->factors[i]->largest);
+    return value;
+}
+
+static size_t occurrences(const struct size *size, const struct factor *factor)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < size->count; i++)
+        count += text_equal(size->factors[i]->text, factor->text);
+    return count;
+}
+
+enum likeness size_compare(const struct size *a, const struct size *b)
+{
+    if (size_value(a) != size_value(b))
+        return SIZES_DIFFER;
+    enum likeness likeness = SIZES_SAME;
+    for (size_t i = 0; i < a->count + b->count; i++) {
+        const struct factor *factor = i < a->count ? a->factors[i] : b->factors[i - a->count];
+        if (factor->expr->kind == EXPR_NUMBER || occurrences(a, factor) == occurrences(b, factor))
+            continue;
+        if (factor->varied)
+            return SIZES_DIFFER;
+        likeness = SIZES_COINCIDE;
+    }
+    return likeness;
+}
+
+/* Fully bracketed and in long long, as expr_eval computes. */
+static const char *expr_code(struct arena *arena, const struct expr *expr)
+{
+    if (expr->kind == EXPR_NUMBER)
+        return arena_printf(arena, "%lld", expr->number);
+    if (expr->kind == EXPR_NAME)
+        return arena_printf(arena, "(long long)%s", expr->name);
+
+    const char *a = expr_code(arena, expr->operands[0]);
+    if (expr->operand_count == 1)
+        return arena_printf(arena, "(%s %s)", expr->name, a);
+    const char *b = expr_code(arena, expr->operands[1]);
+    if (expr->operand_count == 3)
+        return arena_printf(arena, "(%s ? %s : %s)", a, b, expr_code(arena, expr->operands[2]));
+    if (text_equal(expr->name, "cdiv"))
+        return arena_printf(arena, "((%s + %s - 1) / %s)", a, b, b);
+    if (text_equal(expr->name, "min") || text_equal(expr->name, "max"))
+        return arena_printf(arena, "(%s %c %s ? %s : %s)", a,
+                            text_equal(expr->name, "min") ? '<' : '>', b, a, b);
+    return arena_printf(arena, "(%s %s %s)", a, expr->name, b);
+}
+
+char *size_code(struct arena *arena, const struct size *size, struct replacements names)
+{
+    struct buffer code = {0};
+    buffer_puts(&code, size->count > 1 ? "(long long)" : size->count ? "" : "1");
+    for (size_t i = 0; i < size->count; i++) {
+        const struct factor *factor = size->factors[i];
+        buffer_printf(&code, "%s%s", i ? " * " : "",
+                      factor->expr->kind != EXPR_OPERATOR ? factor->text
+                      : factor->varied                    ? expr_code(arena, factor->expr)
+                                       : arena_printf(arena, "%lld", factor->value));
+    }
+    return words_replace(arena, buffer_finish(&code, arena), names);
+}
