@@ -1,0 +1,113 @@
+#pragma once
+#include "blocks/pack.cuh"
+#include "blocks/rows.cuh"
+
+// `look_up(t)` gives the pack's entries in the operation's table t.
+template <int WIDTH, typename LookUp>
+__device__ __forceinline__ Pack<WIDTH> map_pack(Map map, Pack<WIDTH> pack, LookUp look_up)
+{
+    float entries[WIDTH][Operation::TABLES + 1];
+#pragma unroll
+    for (int t = 0; t < Operation::TABLES; t++) {
+        const Pack<WIDTH> table = look_up(t);
+#pragma unroll
+        for (int j = 0; j < WIDTH; j++)
+            entries[j][t] = table.at[j];
+    }
+#pragma unroll
+    for (int j = 0; j < WIDTH; j++)
+        pack.at[j] = map(pack.at[j], entries[j]);
+    return pack;
+}
+
+// One thread's COUNT elements, in registers, of a span of columns that TEAM threads share.
+// Neighbouring threads hold neighbouring packs, so that their accesses coalesce.
+template <int WIDTH, int COUNT, int TEAM> struct Fragment {
+    static constexpr int PACKS = COUNT / WIDTH, STEP = TEAM * WIDTH, SPAN = TEAM * COUNT;
+
+    long long first; // the column of the first pack
+    int left;        // columns from there to the end of the span or the row
+    Pack<WIDTH> packs[PACKS];
+
+    __device__ Fragment(long long start, long long end, int member)
+        : first(start + member * WIDTH), left(end < first ? 0 : smaller(end - first, SPAN))
+    {
+    }
+
+    __device__ bool has(int i) const
+    {
+        return i * STEP < left;
+    }
+
+    template <typename T> __device__ T *address(T *row, int i) const
+    {
+        return opaque(row + first) + i * STEP;
+    }
+
+    __device__ int count() const
+    {
+        return (left + STEP - 1) / STEP * WIDTH;
+    }
+
+    template <typename Visit> __device__ __forceinline__ void for_each_pack(Visit visit) const
+    {
+#pragma unroll
+        for (int i = 0; i < PACKS; i++)
+            visit(i);
+    }
+
+    template <typename Visit> __device__ __forceinline__ void for_each(Visit visit) const
+    {
+        for_each_pack([&](int i) {
+#pragma unroll
+            for (int j = 0; j < WIDTH; j++)
+                if (has(i))
+                    visit(packs[i].at[j]);
+        });
+    }
+
+    template <Access ACCESS> __device__ Pack<WIDTH> fetch(const float *row, int i) const
+    {
+        return load_if<ACCESS, WIDTH>(has(i), address(row, i));
+    }
+
+    template <Access ACCESS = Access::PLAIN> __device__ __forceinline__ void load(const float *row)
+    {
+        for_each_pack([&](int i) { packs[i] = fetch<ACCESS>(row, i); });
+    }
+
+    template <Access ACCESS = Access::PLAIN>
+    __device__ __forceinline__ void write(const Operation &operation, Map map, float *row) const
+    {
+        for_each_pack([&](int i) {
+            const auto entries = [&](int t) {
+                return fetch<Access::CONSTANT>(operation.tables[t], i);
+            };
+            store_if<ACCESS>(has(i), address(row, i), map_pack(map, packs[i], entries));
+        });
+    }
+};
+
+// Merges summaries that the whole warp can read. Every lane has the result.
+template <int COUNT> __device__ __forceinline__ Summary merge_list(const Summary *list)
+{
+    constexpr int LANES = smaller(power_of_two_from(COUNT), WARP);
+    const int lane = threadIdx.x % LANES;
+    Summary own = lane < COUNT ? list[lane] : empty_summary();
+#pragma unroll
+    for (int i = LANES; i < COUNT; i += LANES)
+        if (i + lane < COUNT)
+            own = merge(own, list[i + lane]);
+    return merge_lanes<LANES>(own);
+}
+
+// Every thread has the result. `slots` may be used again only after another barrier.
+template <int WARPS>
+__device__ __forceinline__ Summary merge_block(Summary own, Summary (&slots)[WARPS])
+{
+    own = merge_lanes<WARP>(own);
+    if (threadIdx.x % WARP == 0)
+        slots[threadIdx.x / WARP] = own;
+    __syncthreads();
+    return merge_list<WARPS>(slots);
+}

@@ -1,0 +1,24 @@
+#pragma once
+#include "blocks/launch.cuh"
+#include "blocks/warp.cuh"
+
+// An operation on rows sums a row up, in parts that it can merge, and then maps each element. A
+// schedule, process_rows, decides which thread does what, with loads that are WIDTH floats wide.
+struct Operation;
+
+struct Rows {
+    const float *x; // may be y
+    float *y;
+    long long count, cols;
+};
+
+template <int WIDTH>
+static int process_rows(const Operation &operation, Rows rows, cudaStream_t stream);
+
+static int dispatch(const Operation &operation, Rows rows, cudaStream_t stream)
+{
+    if (rows.count <= 0 || rows.cols <= 0 || rows.cols > MOST_COLS)
+        return DECLINED;
+    return rows.cols % 4 == 0 ? process_rows<4>(operation, rows, stream)
+                              : process_rows<1>(operation, rows, stream);
+}
