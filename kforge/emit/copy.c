@@ -1,7 +1,7 @@
 #include "emit/copy.h"
 
 #include "base/embedded.h"
-#include "emit/layout.h"
+#include "emit/wrap.h"
 #include "source/lexer.h"
 
 #include <string.h>
@@ -26,7 +26,7 @@ static char *finish(struct arena *arena, struct buffer *out, struct unit unit)
 {
     /* Compilers accept a byte order mark at the start of a file, and nowhere else. */
     const char *text = unit.text + (text_starts(unit.text, "\xef\xbb\xbf") ? 3 : 0);
-    layout_close_heading(out);
+    wrap_close_heading(out);
     buffer_printf(out, "\n%s\n%s", embedded_text("kforge/emit/parts/quiet.h"),
                   without_annotations(arena, text));
     return buffer_finish(out, arena);
@@ -35,19 +35,19 @@ static char *finish(struct arena *arena, struct buffer *out, struct unit unit)
 char *copy_reference(struct arena *arena, const struct kernel *kernel, struct unit unit)
 {
     struct buffer out = {0};
-    layout_open_heading(&out);
-    layout_paragraph(&out, "", "A private copy of %s, the reference of %s, with all that it needs.",
-                     kernel->function, kernel->name);
+    wrap_open_heading(&out);
+    wrap_paragraph(&out, "", "A private copy of %s, the reference of %s, with all that it needs.",
+                   kernel->function, kernel->name);
     return finish(arena, &out, unit);
 }
 
 static void add_measurements(struct buffer *out, struct arena *arena, const struct winner *winner)
 {
     double seconds = winner->verdict.seconds, reference = winner->reference_seconds;
-    layout_paragraph(out, "Time:  ", "%s, %.2f times as fast as the reference (%s)",
-                     text_seconds(arena, seconds), reference / seconds,
-                     text_seconds(arena, reference));
-    layout_paragraph(out, "Error: ", "%.2g, relative, in the L2 norm", winner->verdict.error);
+    wrap_paragraph(out, "Time:  ", "%s, %.2f times as fast as the reference (%s)",
+                   text_seconds(arena, seconds), reference / seconds,
+                   text_seconds(arena, reference));
+    wrap_paragraph(out, "Error: ", "%.2g, relative, in the L2 norm", winner->verdict.error);
 }
 
 static void add_ideas(struct buffer *out, struct arena *arena, const struct winner *winner)
@@ -63,8 +63,8 @@ static void add_ideas(struct buffer *out, struct arena *arena, const struct winn
         if (*step->setting)
             strings_add(arena, &facts, step->setting);
         strings_add(arena, &facts, text_seconds(arena, step->seconds));
-        layout_paragraph(out, arena_printf(arena, "%3zu.", i + 1), "%s (%s)", step->idea,
-                         strings_join(arena, facts, "; "));
+        wrap_paragraph(out, arena_printf(arena, "%3zu.", i + 1), "%s (%s)", step->idea,
+                       strings_join(arena, facts, "; "));
     }
 }
 
@@ -76,17 +76,17 @@ char *copy_winner(struct arena *arena, const struct kernel *kernel, const char *
                        : winner->source ? "the winner"
                                         : "nothing faster than the reference was found";
     struct buffer out = {0};
-    layout_open_heading(&out);
-    layout_paragraph(&out, "", "%s for %s%s%s: %s.", kernel->name, arch, *values ? " at " : "",
-                     values, news);
+    wrap_open_heading(&out);
+    wrap_paragraph(&out, "", "%s for %s%s%s: %s.", kernel->name, arch, *values ? " at " : "",
+                   values, news);
     if (!winner || !winner->source) {
-        layout_close_heading(&out);
+        wrap_close_heading(&out);
         buffer_puts(&out, "typedef int kforge_no_winner; /* C has no empty files */\n");
         return buffer_finish(&out, arena);
     }
     buffer_puts(&out, " *\n");
     add_measurements(&out, arena, winner);
-    layout_paragraph(&out, "Device:", "%s, with %s", winner->device.name, winner->device.toolkit);
+    wrap_paragraph(&out, "Device:", "%s, with %s", winner->device.name, winner->device.toolkit);
     add_ideas(&out, arena, winner);
     return finish(arena, &out, unit);
 }

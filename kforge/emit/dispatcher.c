@@ -2,8 +2,8 @@
 
 #include "emit/guard.h"
 #include "emit/header.h"
-#include "emit/layout.h"
 #include "emit/output.h"
+#include "emit/wrap.h"
 #include "kernel/unit.h"
 
 struct writer {
@@ -17,8 +17,8 @@ struct writer {
 static void declare(struct writer *writer, const char *entry)
 {
     const struct dispatcher *dispatcher = writer->dispatcher;
-    layout_code(&writer->declarations, "%s%s;", dispatcher->gpu ? "extern \"C\" " : "",
-                header_declaration(writer->arena, dispatcher->kernel, entry, dispatcher->gpu));
+    wrap_code(&writer->declarations, "%s%s;", dispatcher->gpu ? "extern \"C\" " : "",
+              header_declaration(writer->arena, dispatcher->kernel, entry, dispatcher->gpu));
 }
 
 /* "sm_90 at rows=4096 cols=65536" */
@@ -37,29 +37,29 @@ static void try_winner(struct writer *writer, const struct route *route, size_t 
     declare(writer, route->winners[shape]);
 
     struct buffer *out = &writer->body;
-    layout_code(out, "        if (kforge_admits(&kforge_call, %s) &&", guard->call);
-    layout_code(out, "            kforge_served(&kforge_call, %s(%s), \"%s\"))",
-                route->winners[shape], writer->arguments, describe(writer, route, shape));
+    wrap_code(out, "        if (kforge_admits(&kforge_call, %s) &&", guard->call);
+    wrap_code(out, "            kforge_served(&kforge_call, %s(%s), \"%s\"))",
+              route->winners[shape], writer->arguments, describe(writer, route, shape));
     buffer_puts(out, "            return kforge_call.status;\n");
 }
 
 static void note_reason(struct writer *writer, const char *reason, const char *subject)
 {
-    layout_code(&writer->body, "        kforge_note(&kforge_call, \"%s %s\");", reason, subject);
+    wrap_code(&writer->body, "        kforge_note(&kforge_call, \"%s %s\");", reason, subject);
 }
 
 static void open_route(struct writer *writer, struct arch arch)
 {
     struct buffer *out = &writer->body;
     if (arch.gpu)
-        layout_code(
+        wrap_code(
             out, "    if (kforge_holds(&kforge_call, kforge_level == %d, \"the GPU is not %s\")) {",
             arch.level, arch.name);
     else
-        layout_code(out, "    if (kforge_holds(&kforge_call, %s, \"the CPU is not %s\")) {",
-                    arch.level ? arena_printf(writer->arena, "kforge_x86_level() >= %d", arch.level)
-                               : "true",
-                    arch.name);
+        wrap_code(out, "    if (kforge_holds(&kforge_call, %s, \"the CPU is not %s\")) {",
+                  arch.level ? arena_printf(writer->arena, "kforge_x86_level() >= %d", arch.level)
+                             : "true",
+                  arch.name);
 }
 
 /* The winners of another family of processors are not compiled, so they must not be named. */
@@ -93,21 +93,21 @@ static void write_body(struct writer *writer, const char *name, const char *fall
     for (size_t i = 0; i < dispatcher->route_count; i++)
         try_route(writer, &dispatcher->routes[i]);
     buffer_puts(out, "\n    kforge_fall_back(&kforge_call);\n");
-    layout_code(out, "    return %s(%s);", fallback, writer->arguments);
+    wrap_code(out, "    return %s(%s);", fallback, writer->arguments);
     declare(writer, fallback);
 }
 
 static void write_heading(struct buffer *out, const char *name, bool bridged)
 {
-    layout_open_heading(out);
-    layout_paragraph(out, "",
-                     "%s takes the first winner that was tested for the call, or else the "
-                     "reference. A guard returns its objection, or NULL.%s",
-                     name,
-                     bridged ? " The reference is plain code, so what follows the dispatcher runs "
-                               "it on copies in host memory."
-                             : "");
-    layout_close_heading(out);
+    wrap_open_heading(out);
+    wrap_paragraph(out, "",
+                   "%s takes the first winner that was tested for the call, or else the "
+                   "reference. A guard returns its objection, or NULL.%s",
+                   name,
+                   bridged ? " The reference is plain code, so what follows the dispatcher runs "
+                             "it on copies in host memory."
+                           : "");
+    wrap_close_heading(out);
     buffer_puts(out, "#include \"" OUTPUT_HELPERS "\"\n#include \"" OUTPUT_HEADER "\"\n");
 }
 
@@ -132,7 +132,7 @@ char *dispatcher_text(struct arena *arena, const struct dispatcher *dispatcher)
         if (writer.guards[i].call)
             buffer_printf(&out, "\n%s", writer.guards[i].definition);
     buffer_putc(&out, '\n');
-    layout_code(&out, "%s", header_declaration(arena, kernel, name, dispatcher->gpu));
+    wrap_code(&out, "%s", header_declaration(arena, kernel, name, dispatcher->gpu));
     buffer_printf(&out, "{\n%s}\n", buffer_finish(&writer.body, arena));
     if (bridged)
         buffer_printf(&out, "\n%s", bridge.text);

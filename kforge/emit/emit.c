@@ -1,7 +1,7 @@
 #include "emit/emit.h"
 
 #include "base/file.h"
-#include "emit/library.h"
+#include "emit/archive.h"
 #include "emit/output.h"
 
 #include <errno.h>
@@ -101,11 +101,11 @@ static bool emit_locked(struct arena *arena, const struct emit_options *options,
         !check_places(arena, options->out, outputs, err) ||
         !write_files(arena, options->out, outputs, changed, err))
         return false;
-    if (options->library && library_update(arena, options, outputs, changed, err))
+    if (options->library && archive_update(arena, options, outputs, changed, err))
         return true;
     /* A library of older sources would link without complaint, and run an older kernel. */
     if (*changed)
-        *changed += library_discard(arena, options->out);
+        *changed += archive_discard(arena, options->out);
     return !options->library;
 }
 

@@ -1,7 +1,7 @@
 #include "emit/guard.h"
 
 #include "emit/header.h"
-#include "emit/layout.h"
+#include "emit/wrap.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -107,7 +107,7 @@ static const char *expr_code(struct writer *writer, const struct expr *expr)
 
 static void object_if(struct writer *writer, const char *condition, const char *objection)
 {
-    layout_code(&writer->body, "    if (%s)", condition);
+    wrap_code(&writer->body, "    if (%s)", condition);
     buffer_printf(&writer->body, "        return \"%s\";\n", objection);
 }
 
@@ -218,8 +218,8 @@ static void check_buffers(struct writer *writer)
             continue;
         if (count++ == 0)
             buffer_puts(body, "    const struct kforge_buffer kforge_buffers[] = {\n");
-        layout_code(body, "        KFORGE_%s(%s, %s),", param->role == ROLE_IN ? "READ" : "WRITTEN",
-                    use(writer, param), bytes_code(writer, param));
+        wrap_code(body, "        KFORGE_%s(%s, %s),", param->role == ROLE_IN ? "READ" : "WRITTEN",
+                  use(writer, param), bytes_code(writer, param));
     }
     buffer_puts(body, count ? "    };\n" : "");
     if (writer->checked)
@@ -270,8 +270,8 @@ struct guard guard_write(struct arena *arena, const struct kernel *kernel, size_
     list_used(&writer, &params, &arguments);
     const char *name = arena_printf(arena, "kforge_guard_%zu", shape + 1);
     struct buffer out = {0};
-    layout_code(&out, "KFORGE_HELPER const char *%s(%s)", name,
-                params.count ? strings_join(arena, params, ", ") : "void");
+    wrap_code(&out, "KFORGE_HELPER const char *%s(%s)", name,
+              params.count ? strings_join(arena, params, ", ") : "void");
     buffer_printf(&out, "{\n%s%s}\n", writer.checked ? "    bool kforge_sound = true;\n" : "",
                   buffer_finish(&writer.body, arena));
     return (struct guard){

@@ -1,6 +1,6 @@
 #include "emit/header.h"
 
-#include "emit/layout.h"
+#include "emit/wrap.h"
 #include "kernel/unit.h"
 
 /* Names that a parameter may have in one of the languages, but not in all that read the header. */
@@ -100,13 +100,12 @@ static void add_functions(struct buffer *out, struct arena *arena,
     const char *on_device = unit_public_name(arena, kernel, true);
     buffer_putc(out, '\n');
     if (header_offers(options, kernel, true))
-        layout_code(out, "%s;", header_declaration(arena, kernel, on_device, true));
+        wrap_code(out, "%s;", header_declaration(arena, kernel, on_device, true));
     else
         buffer_printf(out, "/* %s needs a GPU in the setting `arch`. */\n", on_device);
     if (header_offers(options, kernel, false))
-        layout_code(
-            out, "%s;",
-            header_declaration(arena, kernel, unit_public_name(arena, kernel, false), false));
+        wrap_code(out, "%s;",
+                  header_declaration(arena, kernel, unit_public_name(arena, kernel, false), false));
 }
 
 char *header_text(struct arena *arena, const struct emit_options *options)
@@ -118,12 +117,12 @@ char *header_text(struct arena *arena, const struct emit_options *options)
         add_functions(&body, arena, options, options->kernels[i].kernel);
     buffer_puts(&body, "\n#ifdef __cplusplus\n}\n#endif\n");
 
-    layout_open_heading(&out);
-    layout_paragraph(&out, "",
-                     "kf_NAME takes device pointers, and kf_NAME_cpu host pointers. Each returns 0 "
-                     "or a CUDA error code. A call goes to a winner if one was tested for it, and "
-                     "otherwise to the reference; KFORGE_TRACE=1 shows which, and why.");
-    layout_close_heading(&out);
+    wrap_open_heading(&out);
+    wrap_paragraph(&out, "",
+                   "kf_NAME takes device pointers, and kf_NAME_cpu host pointers. Each returns 0 "
+                   "or a CUDA error code. A call goes to a winner if one was tested for it, and "
+                   "otherwise to the reference; KFORGE_TRACE=1 shows which, and why.");
+    wrap_close_heading(&out);
     /* A guard of its own, so that one file can include the headers of two projects. */
     const char *guard = arena_printf(arena, "KFORGE_KERNELS_%.12s_H", hash_text(body.data).hex);
     buffer_printf(&out, "#ifndef %s\n#define %s\n\n%s\n#endif\n", guard, guard, body.data);

@@ -1,4 +1,4 @@
-#include "emit/library.h"
+#include "emit/archive.h"
 
 #include "base/file.h"
 #include "base/process.h"
@@ -217,7 +217,7 @@ static void remove_old_objects(const struct builder *builder)
     }
 }
 
-bool library_update(struct arena *arena, const struct emit_options *options, struct outputs outputs,
+bool archive_update(struct arena *arena, const struct emit_options *options, struct outputs outputs,
                     size_t *changed, struct error *err)
 {
     struct builder builder = {.arena = arena, .options = options};
@@ -235,7 +235,7 @@ bool library_update(struct arena *arena, const struct emit_options *options, str
     return true;
 }
 
-bool library_discard(struct arena *arena, const char *out)
+bool archive_discard(struct arena *arena, const char *out)
 {
     return file_exists(path_join(arena, out, STAMP)) &&
            unlink(path_join(arena, out, OUTPUT_LIBRARY)) == 0;

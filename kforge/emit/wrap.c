@@ -1,4 +1,4 @@
-#include "emit/layout.h"
+#include "emit/wrap.h"
 
 #include "emit/output.h"
 
@@ -6,12 +6,12 @@
 
 enum { WIDTH = 100, DEEPEST_INDENT = 48, LONGEST_PARAGRAPH = 2000 };
 
-void layout_open_heading(struct buffer *out)
+void wrap_open_heading(struct buffer *out)
 {
     buffer_puts(out, "/* " OUTPUT_MARK "\n *\n");
 }
 
-void layout_close_heading(struct buffer *out)
+void wrap_close_heading(struct buffer *out)
 {
     buffer_puts(out, " */\n");
 }
@@ -49,7 +49,7 @@ static void end_comment_line(struct buffer *out)
     buffer_puts(out, out->data[out->length - 1] == '\\' ? ".\n" : "\n");
 }
 
-void layout_paragraph(struct buffer *out, const char *label, const char *format, ...)
+void wrap_paragraph(struct buffer *out, const char *label, const char *format, ...)
 {
     struct arena *arena = arena_new();
     va_list args;
@@ -82,7 +82,7 @@ static size_t piece_length(const char *text)
     return length + (text[length] == ',');
 }
 
-void layout_code(struct buffer *out, const char *format, ...)
+void wrap_code(struct buffer *out, const char *format, ...)
 {
     struct arena *arena = arena_new();
     va_list args;
