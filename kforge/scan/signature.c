@@ -251,8 +251,9 @@ static bool check_type(struct reader *reader, const struct type *type, struct lo
         return error_at(reader->err, where, "this parameter needs a name");
     /* The emitted header is for both languages. */
     return !code_is(reader->code, type->name,
-                    "class delete friend namespace new operator private protected public template "
-                    "this throw try typename using virtual") ||
+                    "and catch class compl concept delete explicit export friend mutable namespace "
+                    "new not operator or private protected public requires template this throw "
+                    "try typeid typename using virtual xor") ||
            error_at(reader->err, where,
                     "this name is a keyword in C++, which the emitted header must suit; rename the "
                     "parameter");
