@@ -1,7 +1,6 @@
 #include "emit/dispatcher.h"
 
 #include "emit/guard.h"
-#include "emit/header.h"
 #include "emit/output.h"
 #include "emit/wrap.h"
 #include "kernel/unit.h"
@@ -18,7 +17,7 @@ static void declare(struct writer *writer, const char *entry)
 {
     const struct dispatcher *dispatcher = writer->dispatcher;
     wrap_code(&writer->declarations, "%s%s;", dispatcher->gpu ? "extern \"C\" " : "",
-              header_declaration(writer->arena, dispatcher->kernel, entry, dispatcher->gpu));
+              unit_declaration(writer->arena, dispatcher->kernel, entry, dispatcher->gpu));
 }
 
 /* "sm_90 at rows=4096 cols=65536" */
@@ -120,7 +119,7 @@ char *dispatcher_text(struct arena *arena, const struct dispatcher *dispatcher)
     struct writer writer = {
         .arena = arena,
         .dispatcher = dispatcher,
-        .arguments = header_arguments(arena, kernel, dispatcher->gpu),
+        .arguments = unit_arguments(arena, kernel, dispatcher->gpu),
         .guards = arena_alloc(arena, kernel->shape_count, sizeof *writer.guards),
     };
     write_body(&writer, name, bridged ? bridge.entry : dispatcher->reference);
@@ -132,7 +131,7 @@ char *dispatcher_text(struct arena *arena, const struct dispatcher *dispatcher)
         if (writer.guards[i].call)
             buffer_printf(&out, "\n%s", writer.guards[i].definition);
     buffer_putc(&out, '\n');
-    wrap_code(&out, "%s", header_declaration(arena, kernel, name, dispatcher->gpu));
+    wrap_code(&out, "%s", unit_declaration(arena, kernel, name, dispatcher->gpu));
     buffer_printf(&out, "{\n%s}\n", buffer_finish(&writer.body, arena));
     if (bridged)
         buffer_printf(&out, "\n%s", bridge.text);

@@ -1,6 +1,5 @@
 #include "emit/guard.h"
 
-#include "emit/header.h"
 #include "emit/wrap.h"
 
 #include <float.h>
@@ -46,7 +45,7 @@ static enum known known_when(const struct kernel *kernel, const struct expr *exp
 static const char *use(struct writer *writer, const struct param *param)
 {
     writer->used[param - writer->kernel->params] = true;
-    return header_param_name(writer->arena, writer->kernel, param->name);
+    return param->name;
 }
 
 static const char *integer_text(struct arena *arena, long long number)
@@ -248,12 +247,11 @@ static void list_used(struct writer *writer, struct strings *params, struct stri
         const struct param *param = &writer->kernel->params[i];
         if (!writer->used[i])
             continue;
-        const char *name = use(writer, param);
         const char *type = param_is_buffer(param)              ? param->spelling
                            : scalar_info[param->type].floating ? "double "
                                                                : "long long ";
-        strings_add(writer->arena, params, arena_printf(writer->arena, "%s%s", type, name));
-        strings_add(writer->arena, arguments, name);
+        strings_add(writer->arena, params, arena_printf(writer->arena, "%s%s", type, param->name));
+        strings_add(writer->arena, arguments, param->name);
     }
 }
 

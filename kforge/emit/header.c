@@ -3,50 +3,8 @@
 #include "emit/wrap.h"
 #include "kernel/unit.h"
 
-/* Names that a parameter may have in one of the languages, but not in all that read the header. */
-static const char RESERVED[] =
-    "alignas alignof and and_eq asm bitand bitor bool catch char8_t char16_t char32_t class "
-    "co_await co_return co_yield compl concept const_cast consteval constexpr constinit decltype "
-    "delete dynamic_cast errno explicit export false friend linux mutable namespace new noexcept "
-    "not not_eq nullptr operator or or_eq private protected public reinterpret_cast requires "
-    "restrict static_assert static_cast template this thread_local throw true try typeid typename "
-    "typeof unix using virtual wchar_t xor xor_eq";
-
 static const char OWN_TYPES[] =
     "bool char const double float int long short signed unsigned void volatile";
-
-const char *header_param_name(struct arena *arena, const struct kernel *kernel, const char *name)
-{
-    if (!strings_has(text_split(arena, RESERVED, " "), name) && !text_starts(name, "kforge_"))
-        return name;
-    do
-        name = arena_printf(arena, "%s_", name);
-    while (kernel_param(kernel, name));
-    return name;
-}
-
-static const struct kernel *with_safe_names(struct arena *arena, const struct kernel *kernel)
-{
-    struct kernel *copy = arena_alloc(arena, 1, sizeof *copy);
-    *copy = *kernel;
-    copy->params = arena_alloc(arena, kernel->param_count, sizeof *copy->params);
-    for (size_t i = 0; i < kernel->param_count; i++) {
-        copy->params[i] = kernel->params[i];
-        copy->params[i].name = header_param_name(arena, kernel, kernel->params[i].name);
-    }
-    return copy;
-}
-
-char *header_declaration(struct arena *arena, const struct kernel *kernel, const char *name,
-                         bool gpu)
-{
-    return unit_declaration(arena, with_safe_names(arena, kernel), name, gpu);
-}
-
-char *header_arguments(struct arena *arena, const struct kernel *kernel, bool gpu)
-{
-    return unit_arguments(arena, with_safe_names(arena, kernel), gpu);
-}
 
 bool header_lists_gpu(const struct emit_options *options)
 {
@@ -100,12 +58,12 @@ static void add_functions(struct buffer *out, struct arena *arena,
     const char *on_device = unit_public_name(arena, kernel, true);
     buffer_putc(out, '\n');
     if (header_offers(options, kernel, true))
-        wrap_code(out, "%s;", header_declaration(arena, kernel, on_device, true));
+        wrap_code(out, "%s;", unit_declaration(arena, kernel, on_device, true));
     else
         buffer_printf(out, "/* %s needs a GPU in the setting `arch`. */\n", on_device);
     if (header_offers(options, kernel, false))
         wrap_code(out, "%s;",
-                  header_declaration(arena, kernel, unit_public_name(arena, kernel, false), false));
+                  unit_declaration(arena, kernel, unit_public_name(arena, kernel, false), false));
 }
 
 char *header_text(struct arena *arena, const struct emit_options *options)
