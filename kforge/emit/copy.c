@@ -36,8 +36,8 @@ char *copy_reference(struct arena *arena, const struct kernel *kernel, struct un
 {
     struct buffer out = {0};
     wrap_open_heading(&out);
-    wrap_paragraph(&out, "", "A private copy of %s, the reference of %s, with all that it needs.",
-                   kernel->function, kernel->name);
+    wrap_paragraph(&out, "", "A private copy of the reference of %s, with all that it needs.",
+                   kernel->name);
     return finish(arena, &out, unit);
 }
 
