@@ -1,0 +1,77 @@
+/* plant CACHE ARCH NAME FILE...: caches each FILE, unjudged, as the winner for one shape of the
+ * kernel NAME in the current folder. An empty FILE leaves that shape unbeaten.
+ *
+ * So a test can tell by its results which code ran, and can emit for hardware that is absent. */
+#include "base/file.h"
+#include "scan/scan.h"
+#include "store/cache.h"
+#include "target/toolchain.h"
+
+enum { FIRST_FILE = 4 };
+
+static const struct kernel *find_kernel(struct arena *arena, const char *name, struct error *err)
+{
+    const char *root = path_real(arena, ".");
+    struct scan_options options = {.root = root, .out = path_join(arena, root, "build")};
+    struct kernel *kernels;
+    size_t count;
+    if (!scan_project(arena, &options, &kernels, &count, err))
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        if (text_equal(kernels[i].name, name))
+            return &kernels[i];
+    (void)error_set(err, "there is no kernel %s", name);
+    return NULL;
+}
+
+static bool add_winner(struct arena *arena, const char *path, struct entry *entry,
+                       struct error *err)
+{
+    struct buffer contents = {0};
+    bool ok = file_read(path, ENTRY_LIMIT, &contents, err);
+    const char *source = buffer_finish(&contents, arena);
+    enum language language = text_starts(entry->arch, "sm_") ? LANGUAGE_CUDA : LANGUAGE_C;
+    struct winner winner = {
+        .source = *source ? source : NULL,
+        .verdict = verdict_new(OUTCOME_PASSED),
+        .reference_seconds = 2e-3,
+        .device = {"planted", toolchain_version(arena, language, err), "none", 1, 0, 0, 0},
+        .judge_version = JUDGE_VERSION,
+    };
+    winner.verdict.seconds = 1e-3;
+    APPEND(arena, entry->winners, entry->winner_count, winner);
+    return ok && winner.device.toolkit;
+}
+
+static bool plant(struct arena *arena, char **argv, struct error *err)
+{
+    const struct kernel *kernel = find_kernel(arena, argv[3], err);
+    struct arch arch = arch_of_this_cpu();
+    if (!kernel || (!text_equal(argv[2], "cpu") && !arch_parse(arena, argv[2], &arch, err)))
+        return false;
+    struct entry entry = {.key = kernel->key,
+                          .arch = arch.name,
+                          .name = kernel->name,
+                          .material = kernel->material,
+                          .reasoners = ""};
+    for (char **path = argv + FIRST_FILE; *path; path++)
+        if (!add_winner(arena, *path, &entry, err))
+            return false;
+
+    struct cache *cache = cache_open(&(struct cache_options){.folder = argv[1]}, err);
+    bool ok = cache && cache_put(cache, &entry, err);
+    cache_close(cache);
+    return ok;
+}
+
+int main(int argc, char **argv)
+{
+    struct arena *arena = arena_new();
+    struct error err;
+    bool ok = argc > FIRST_FILE ? plant(arena, argv, &err)
+                                : error_usage(&err, "usage: plant CACHE ARCH NAME FILE...");
+    if (!ok)
+        error_print(&err, "error", stderr);
+    arena_free(arena);
+    return !ok;
+}
