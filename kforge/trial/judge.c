@@ -2,9 +2,9 @@
 #include "trial/judge.h"
 
 #include "base/file.h"
+#include "trial/certify.h"
 #include "trial/check.h"
-#include "trial/finals.h"
-#include "trial/heats.h"
+#include "trial/screen.h"
 
 #include <unistd.h>
 
@@ -15,7 +15,7 @@ enum {
 
 static const double PROCESS_BYTES = 2.0 * (1 << 30); /* a CUDA context, and room to work */
 
-/* A source that was compiled, and what the heats made of it. */
+/* A source that was compiled, and what screening made of it. */
 struct record {
     struct program program;
     struct verdict screened;
@@ -30,7 +30,7 @@ struct court {
     struct workshop workshop;
     struct target target;
     struct oracle oracle;
-    struct heats heats;
+    struct screen screen;
     struct baseline baseline;
     bool has_workshop, has_oracle, is_ready;
 
@@ -87,8 +87,8 @@ static bool measure_baseline(struct court *court, const char *toolkit, struct er
         .shared_bytes = (long long)machine->shared_bytes,
         .copy_rate = target_measure_copy(&court->target),
     };
-    bool ok = heats_open(&court->heats, court->arena, &court->oracle, &baseline->device,
-                         &baseline->reference, err);
+    bool ok = screen_open(&court->screen, court->arena, &court->oracle, &baseline->device,
+                          &baseline->reference, err);
     leave_device(lock);
     return ok;
 }
@@ -191,7 +191,7 @@ static bool screen_record(struct court *court, struct record *record, struct ent
                           struct error *err)
 {
     const struct record *same = find_screened(court, record);
-    if (!same && verdict_stands(&entrant->verdict) && !heats_run(&court->heats, entrant, err))
+    if (!same && verdict_stands(&entrant->verdict) && !screen_entrant(&court->screen, entrant, err))
         return false;
     record->screened = same ? same->screened : entrant->verdict;
     record->was_screened = verdict_stands(&record->program.verdict);
@@ -208,7 +208,7 @@ static bool screen_group(struct court *court, struct arena *arena, struct string
     struct entrant entrants[MOST_GROUP];
     for (size_t i = 0; i < group.count; i++)
         entrant_open(&entrants[i], &court->oracle, court->arena, &records[i]->program,
-                     court->heats.plan.largest);
+                     court->screen.plan.largest);
 
     int lock = take_device(court);
     bool ok = entrants_start(entrants, group.count, err);
@@ -249,8 +249,8 @@ static bool certify_group(struct court *court, struct arena *arena, struct strin
 
     int lock = take_device(court);
     bool ok = entrants_start(entrants, group.count, err) &&
-              finals_run(&court->oracle, &court->baseline.device, &plan, entrants, group.count,
-                         reference, err);
+              certify_entrants(&court->oracle, &court->baseline.device, &plan, entrants,
+                               group.count, reference, err);
     entrants_stop(entrants, group.count);
     leave_device(lock);
     for (size_t i = 0; i < group.count; i++)

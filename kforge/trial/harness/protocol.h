@@ -2,8 +2,8 @@
  *
  * A runner greets with a reply, then answers each request. Once it has loaded a candidate, its
  * replies are the candidate's word: the judge takes no result from them, and checks their times. */
-#ifndef KFORGE_PROTOCOL_H
-#define KFORGE_PROTOCOL_H
+#ifndef KFORGE_HARNESS_PROTOCOL_H
+#define KFORGE_HARNESS_PROTOCOL_H
 
 #include <stdint.h>
 

@@ -1,4 +1,4 @@
-#include "trial/heats.h"
+#include "trial/screen.h"
 
 #include "base/host.h"
 #include "trial/audit.h"
@@ -35,13 +35,13 @@ static bool describe_reference(struct oracle *oracle, struct arena *arena, struc
 }
 
 /* Its first samples are the answers that candidates' timed calls are checked against. */
-static bool time_reference(struct heats *heats, struct verdict *reference, struct error *err)
+static bool time_reference(struct screen *screen, struct verdict *reference, struct error *err)
 {
-    struct oracle *oracle = heats->oracle;
+    struct oracle *oracle = screen->oracle;
     struct stopwatch watch = {0};
     double start = host_now(), quickest = INFINITY;
     for (size_t i = 0; wants_more(&watch, host_now() - start); i++) {
-        struct answer spare, *answer = i < HEATS_CHECKED_SAMPLES ? &heats->timed[i] : &spare;
+        struct answer spare, *answer = i < SCREEN_CHECKED_SAMPLES ? &screen->timed[i] : &spare;
         *answer = (struct answer){.probe = planner_ordinary(&oracle->planner)};
         double before = host_now();
         if (!oracle_learn(oracle, answer, err))
@@ -51,32 +51,32 @@ static bool time_reference(struct heats *heats, struct verdict *reference, struc
         if (answer == &spare)
             oracle_forget(oracle, answer);
     }
-    heats->all_probes = quickest < QUICK_PROBE;
+    screen->all_probes = quickest < QUICK_PROBE;
     stopwatch_read(&watch, reference);
-    profile_add_bandwidth(reference, oracle, heats->device);
+    profile_add_bandwidth(reference, oracle, screen->device);
     return true;
 }
 
-bool heats_open(struct heats *heats, struct arena *arena, struct oracle *oracle,
-                const struct device *device, struct verdict *reference, struct error *err)
+bool screen_open(struct screen *screen, struct arena *arena, struct oracle *oracle,
+                 const struct device *device, struct verdict *reference, struct error *err)
 {
-    *heats = (struct heats){.oracle = oracle, .device = device};
+    *screen = (struct screen){.oracle = oracle, .device = device};
     *reference = oracle->reference.verdict;
-    if (!planner_plan(&oracle->planner, arena, false, &heats->plan, err))
+    if (!planner_plan(&oracle->planner, arena, false, &screen->plan, err))
         return false;
-    heats->answers = arena_alloc(arena, heats->plan.count, sizeof *heats->answers);
-    for (size_t i = 0; i < heats->plan.count; i++)
-        heats->answers[i].probe = heats->plan.probes[i];
-    return audit_reference(oracle, heats->answers, heats->plan.count, err) &&
-           time_reference(heats, reference, err) &&
-           describe_reference(oracle, arena, heats->answers, &reference->profile, err);
+    screen->answers = arena_alloc(arena, screen->plan.count, sizeof *screen->answers);
+    for (size_t i = 0; i < screen->plan.count; i++)
+        screen->answers[i].probe = screen->plan.probes[i];
+    return audit_reference(oracle, screen->answers, screen->plan.count, err) &&
+           time_reference(screen, reference, err) &&
+           describe_reference(oracle, arena, screen->answers, &reference->profile, err);
 }
 
 /* Every sample has contents that the process has not seen, and it cannot tell which are checked.
  * One of those comes early, in case the calls are slow and few. */
-static bool time_entrant(struct heats *heats, struct entrant *entrant, struct error *err)
+static bool time_entrant(struct screen *screen, struct entrant *entrant, struct error *err)
 {
-    struct planner *planner = &heats->oracle->planner;
+    struct planner *planner = &screen->oracle->planner;
     size_t early = planner_draw(planner) % STOPWATCH_LEAST_IF_SLOW;
     size_t late = STOPWATCH_LEAST_IF_SLOW +
                   planner_draw(planner) % (STOPWATCH_LEAST - STOPWATCH_LEAST_IF_SLOW);
@@ -85,9 +85,11 @@ static bool time_entrant(struct heats *heats, struct entrant *entrant, struct er
          verdict_stands(&entrant->verdict) && wants_more(&entrant->watch, host_now() - start);
          i++) {
         struct answer unchecked = {.probe = planner_ordinary(planner),
-                                   .seconds = heats->timed[0].seconds};
-        struct answer *answer = i == early ? &heats->timed[0] : i == late ? &heats->timed[1] : NULL;
-        if ((answer && !oracle_learn(heats->oracle, answer, err)) ||
+                                   .seconds = screen->timed[0].seconds};
+        struct answer *answer = i == early  ? &screen->timed[0]
+                                : i == late ? &screen->timed[1]
+                                            : NULL;
+        if ((answer && !oracle_learn(screen->oracle, answer, err)) ||
             !entrant_time(entrant, answer ? answer : &unchecked, err))
             return false;
     }
@@ -96,22 +98,22 @@ static bool time_entrant(struct heats *heats, struct entrant *entrant, struct er
     return true;
 }
 
-bool heats_run(struct heats *heats, struct entrant *entrant, struct error *err)
+bool screen_entrant(struct screen *screen, struct entrant *entrant, struct error *err)
 {
-    struct answer *ordinary = heats->answers;
-    if (!entrant_capture(entrant, &heats->timed[0], err))
+    struct answer *ordinary = screen->answers;
+    if (!entrant_capture(entrant, &screen->timed[0], err))
         return false;
     /* A probe that needs larger buffers moves them, which a graph does not follow. */
     if (!entrant_try(entrant, ordinary, err) || !entrant_replay(entrant, ordinary, err))
         return false;
-    for (size_t i = 1; i < heats->plan.count; i++)
-        if ((heats->all_probes || !heats->plan.probes[i].extra) &&
-            !entrant_try(entrant, &heats->answers[i], err))
+    for (size_t i = 1; i < screen->plan.count; i++)
+        if ((screen->all_probes || !screen->plan.probes[i].extra) &&
+            !entrant_try(entrant, &screen->answers[i], err))
             return false;
-    if (heats->oracle->kernel->deterministic && !entrant_repeat(entrant, ordinary, 2, err))
+    if (screen->oracle->kernel->deterministic && !entrant_repeat(entrant, ordinary, 2, err))
         return false;
-    if (!time_entrant(heats, entrant, err) || !oracle_learn(heats->oracle, ordinary, err))
+    if (!time_entrant(screen, entrant, err) || !oracle_learn(screen->oracle, ordinary, err))
         return false;
-    entrant_rule(entrant, ordinary, heats->device);
+    entrant_rule(entrant, ordinary, screen->device);
     return true;
 }

@@ -1,4 +1,4 @@
-#include "trial/finals.h"
+#include "trial/certify.h"
 
 #include "base/host.h"
 #include "trial/check.h"
@@ -156,9 +156,9 @@ static void note_unchecked(const struct finals *finals, struct entrant *entrant)
         entrant->verdict.evidence = strings_join(entrant->arena, all, "; ");
 }
 
-bool finals_run(struct oracle *oracle, const struct device *device, const struct plan *plan,
-                struct entrant *entrants, size_t count, struct verdict *reference,
-                struct error *err)
+bool certify_entrants(struct oracle *oracle, const struct device *device, const struct plan *plan,
+                      struct entrant *entrants, size_t count, struct verdict *reference,
+                      struct error *err)
 {
     struct finals finals = {
         .oracle = oracle,
