@@ -17,7 +17,11 @@
 #define BOLD "\033[1m"
 #define PLAIN "\033[m"
 
-enum { USUAL_WIDTH = 80 };
+enum {
+    USUAL_WIDTH = 80,
+    LEAST_WIDTH = 20,
+    LIVE_MARGIN = 3, /* room for an echoed "^C", which would otherwise wrap the live line */
+};
 
 struct console {
     enum note_level least;
@@ -34,7 +38,8 @@ struct console {
 static size_t terminal_width(void)
 {
     struct winsize size;
-    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : USUAL_WIDTH;
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col >= LEAST_WIDTH ? size.ws_col
+                                                                                      : USUAL_WIDTH;
 }
 
 /* Adds as much as `*room` allows, in ASCII, so that a byte is a column and the line cannot wrap. */
@@ -49,7 +54,7 @@ static void draw(const struct console *console)
     if (!console->head.length)
         return;
     struct buffer line = {0};
-    size_t room = terminal_width() - 1;
+    size_t room = terminal_width() - LIVE_MARGIN;
     buffer_puts(&line, console->colour ? ERASE_LINE BOLD : ERASE_LINE);
     add_clipped(&line, console->head.data, &room);
     if (console->deadline > 0) {
@@ -134,6 +139,21 @@ void console_close(struct console *console)
     buffer_free(&console->tail);
 }
 
+/* Breaks one long line between words, and indents the rest further than its start. */
+static void print_wrapped(const char *text)
+{
+    size_t width = terminal_width(), indent = 0, hang = strspn(text, " ") + 4;
+    while (indent + strlen(text) > width && hang < width / 2) {
+        const char *gap = memrchr(text, ' ', width - indent + 1);
+        if (!gap || gap < text + hang)
+            break;
+        fprintf(stderr, "%*s%.*s\n", (int)indent, "", (int)(gap - text), text);
+        text = gap + 1;
+        indent = hang;
+    }
+    fprintf(stderr, "%*s%s\n", (int)indent, "", text);
+}
+
 static void show_note(void *context, enum note_level level, const char *text)
 {
     struct console *console = context;
@@ -143,7 +163,10 @@ static void show_note(void *context, enum note_level level, const char *text)
         console->colour ? "kforge: \033[1;35mwarning:" PLAIN " " : "kforge: warning: ";
     pthread_mutex_lock(&console->mutex);
     erase(console);
-    fprintf(stderr, "%s%s\n", level == NOTE_WARNING ? warning : "", text);
+    if (level != NOTE_WARNING && console->live && !strchr(text, '\n'))
+        print_wrapped(text);
+    else
+        fprintf(stderr, "%s%s\n", level == NOTE_WARNING ? warning : "", text);
     draw(console);
     pthread_mutex_unlock(&console->mutex);
 }

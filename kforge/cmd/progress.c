@@ -20,9 +20,9 @@ static void tell_verdict(struct arena *arena, struct progress *progress,
     const struct verdict *verdict = &attempt->verdict;
     bool best = verdict->outcome == OUTCOME_PASSED && verdict->seconds < progress->best_seconds;
     const char *what = *attempt->draft->how ? attempt->draft->how : attempt->idea->text;
-    note(console_notes(progress->console), best ? NOTE_INFO : NOTE_DETAIL, "    %s: %s %s",
-         describe_verdict(arena, verdict, now->reference_seconds), text_shorten(arena, what, 60),
-         knobs_text(arena, attempt->setting));
+    note(console_notes(progress->console), best ? NOTE_INFO : NOTE_DETAIL, "    %s: %s%s%s",
+         describe_verdict(arena, verdict, now->reference_seconds), text_shorten(arena, what, 120),
+         attempt->setting.count ? "; " : "", knobs_text(arena, attempt->setting));
     if (verdict->outcome != OUTCOME_PASSED)
         note(console_notes(progress->console), NOTE_DETAIL, "      %s",
              text_shorten(arena, verdict->evidence, 400));

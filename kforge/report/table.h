@@ -1,6 +1,6 @@
 /* table.h: text in columns. */
-#ifndef KFORGE_TABLE_H
-#define KFORGE_TABLE_H
+#ifndef KFORGE_REPORT_TABLE_H
+#define KFORGE_REPORT_TABLE_H
 
 #include "base/text.h"
 

@@ -1,6 +1,6 @@
 /* trail.h: one kernel in full: its contract, its winners and the ideas that led to them. */
-#ifndef KFORGE_TRAIL_H
-#define KFORGE_TRAIL_H
+#ifndef KFORGE_REPORT_TRAIL_H
+#define KFORGE_REPORT_TRAIL_H
 
 #include "report/job.h"
 
