@@ -88,7 +88,7 @@ unit: $(UNIT_TESTS)
 	@for test in $^; do $$test || exit; done
 
 e2e: $(KFORGE) $(DRIVERS)
-	$(PYTEST) -n auto
+	$(PYTEST) -n auto --dist loadfile
 
 check-gpu: $(KFORGE)
 	$(PYTEST) -m gpu
