@@ -40,7 +40,8 @@ DRIVERS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/drivers/*.c))
 
 all: $(BUILD)/bin/kforge
 
-$(BUILD)/bin/kforge $(BUILD)/dist/kforge: $(BUILD)/obj/kforge/cmd/main.o $(BUILD)/libkforge.a
+# From the objects, since an archive would hide two functions of one name.
+$(BUILD)/bin/kforge $(BUILD)/dist/kforge: $(BUILD)/obj/kforge/cmd/main.o $(OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) $(RPATH) -o $@ $^ $(ALL_LDLIBS)
 
@@ -81,7 +82,7 @@ demo:
 
 check:
 	@tools/packages.sh build test
-	@$(MAKE) $(PARALLEL) all $(UNIT_TESTS)
+	@$(MAKE) $(PARALLEL) all $(UNIT_TESTS) $(DRIVERS)
 	@$(MAKE) --no-print-directory -j1 unit e2e
 
 unit: $(UNIT_TESTS)

@@ -17,9 +17,10 @@ endif
 
 all: build/quickstart
 
+# By default OpenMP's threads spin while they wait, which is slow when other programs want the cores.
 run: build/quickstart
 	@echo
-	@build/quickstart
+	@OMP_WAIT_POLICY=passive build/quickstart
 
 # kforge runs every time, and touches only what has changed. Make starts again when it has
 # written kforge.mk, which sets KFORGE_CPPFLAGS, KFORGE_LIB and KFORGE_LDLIBS.
@@ -28,11 +29,11 @@ include build/kforge/kforge.mk
 endif
 ifndef MAKE_RESTARTS
 build/kforge/kforge.mk: FORCE
-	'$(KFORGE)' --lib $(ARCH_OPTION)
+	@'$(KFORGE)' --lib $(ARCH_OPTION)
 endif
 
 build/quickstart: $(OBJECTS) $(KFORGE_LIB)
-	$(CC) $(LDFLAGS) -o $@ $^ $(KFORGE_LDLIBS) -lm
+	$(CC) $(LDFLAGS) -o $@ $^ $(KFORGE_LDLIBS)
 
 build/main.c.o build/gpu.cu.o: build/kforge/kforge_kernels.h measure.h
 build/measure.c.o: measure.h

@@ -16,7 +16,7 @@ GLIBC = re.compile(r"lib(c|m|dl|rt|pthread|resolv)\.so")
 def make(project, program):
     """Runs the repository's Makefile on the build that is being tested."""
     build = program.parent.parent
-    if not (build / "libkforge.a").exists() or b"__asan_init" in program.read_bytes():
+    if not (build / "obj").exists() or b"__asan_init" in program.read_bytes():
         pytest.skip("the program is not a plain build of this tree")
     return lambda *args: project.shell(
         "make", "-C", REPOSITORY, f"BUILD={os.path.relpath(build, REPOSITORY)}", *args
