@@ -289,6 +289,39 @@ char *knobs_apply(struct arena *arena, const char *source, struct bindings setti
     return buffer_finish(&out, arena);
 }
 
+static void put_preferring(struct buffer *out, const struct knob *knob, struct bindings setting)
+{
+    long long first = knob->values[0];
+    for (size_t i = 0; i < setting.count; i++)
+        if (text_equal(setting.items[i].name, knob->name))
+            first = setting.items[i].value;
+    buffer_printf(out, " %s=%lld", knob->name, first);
+    for (size_t i = 0; i < knob->count; i++)
+        if (knob->values[i] != first)
+            buffer_printf(out, ",%lld", knob->values[i]);
+}
+
+char *knobs_prefer(struct arena *arena, const char *source, struct bindings setting)
+{
+    struct buffer out = {0};
+    while (*source) {
+        struct line line = read_line(source);
+        struct knobs knobs = {0};
+        struct error ignored; /* a line with a mistake stays as it is */
+        if (line.kind == LINE_TUNE &&
+            parse_tune(arena, line, (struct location){.text = source}, &knobs, &ignored)) {
+            buffer_puts(&out, "// tune");
+            for (size_t i = 0; i < knobs.count; i++)
+                put_preferring(&out, &knobs.items[i], setting);
+            buffer_puts(&out, *line.end == '/' ? " " : "");
+            source = line.end;
+        }
+        buffer_add(&out, source, (size_t)(line.next - source));
+        source = line.next;
+    }
+    return buffer_finish(&out, arena);
+}
+
 char *knobs_text(struct arena *arena, struct bindings setting)
 {
     struct buffer out = {0};

@@ -39,6 +39,9 @@ bool knobs_expand(struct arena *arena, const struct knobs *knobs, struct binding
 /* The source with a #define for each knob, and without its `tune` and `require` lines. */
 char *knobs_apply(struct arena *arena, const char *source, struct bindings setting);
 
+/* The source with the setting as its best guess: each knob's value moves to the front. */
+char *knobs_prefer(struct arena *arena, const char *source, struct bindings setting);
+
 /* "THREADS=256 UNROLL=4" */
 char *knobs_text(struct arena *arena, struct bindings setting);
 

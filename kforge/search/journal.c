@@ -114,6 +114,8 @@ static bool set_verdict(struct journal *journal, struct attempt *attempt, const 
         !verdict_from_json(journal->arena, json_get(json, "verdict"), &attempt->verdict))
         return false;
     attempt->device = text_of(journal, json, "device");
+    if (text_equal(attempt->device, journal->baseline.device.name))
+        attempt->reference_seconds = journal->baseline.reference.seconds;
     attempt->duplicate = repeats_code(journal, attempt);
     attempt->judged = true;
     return true;

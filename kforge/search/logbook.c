@@ -53,6 +53,13 @@ bool logbook_read(struct logbook *book, struct error *err)
     return ok;
 }
 
+struct json *logbook_record(const char *kind)
+{
+    struct json *record = json_new_object();
+    json_put_string(record, "record", kind);
+    return record;
+}
+
 static bool append(struct logbook *book, struct arena *arena, const char *line, struct error *err)
 {
     const char *lead = book->unterminated ? "\n" : "";

@@ -22,6 +22,9 @@ struct logbook {
 /* An absent file has no records. */
 bool logbook_read(struct logbook *book, struct error *err);
 
+/* An object whose "record" member is `kind`. */
+struct json *logbook_record(const char *kind);
+
 /* Writes the record, applies it as a later reader would see it, and frees it. Read first. */
 bool logbook_add(struct logbook *book, struct json *record, struct error *err);
 

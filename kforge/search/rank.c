@@ -9,10 +9,37 @@ bool rank_is_discredited(const struct draft *draft)
     return draft->rejections >= MOST_REJECTIONS;
 }
 
-bool rank_is_timed(const struct journal *journal, const struct attempt *attempt)
+bool rank_has_passed(const struct attempt *attempt)
 {
     return attempt->judged && attempt->verdict.outcome == OUTCOME_PASSED &&
-           !rank_is_discredited(attempt->draft) &&
+           !rank_is_discredited(attempt->draft);
+}
+
+double rank_speedup(const struct attempt *attempt)
+{
+    return attempt->verdict.seconds > 0 ? attempt->reference_seconds / attempt->verdict.seconds : 0;
+}
+
+const struct attempt *rank_outcome(struct attempts attempts, const struct idea *idea)
+{
+    const struct attempt *pass = NULL, *failure = NULL;
+    for (size_t i = 0; i < attempts.count; i++) {
+        const struct attempt *attempt = attempts.items[i];
+        const struct verdict *verdict = &attempt->verdict;
+        if (attempt->idea != idea || !attempt->judged)
+            continue;
+        if (rank_has_passed(attempt) && (!pass || verdict->seconds < pass->verdict.seconds))
+            pass = attempt;
+        if (verdict->outcome != OUTCOME_PASSED &&
+            (!failure || verdict->outcome >= failure->verdict.outcome))
+            failure = attempt;
+    }
+    return pass ? pass : failure;
+}
+
+bool rank_is_timed(const struct journal *journal, const struct attempt *attempt)
+{
+    return rank_has_passed(attempt) &&
            (!journal->measured || text_equal(attempt->device, journal->baseline.device.name));
 }
 

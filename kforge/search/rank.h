@@ -7,6 +7,16 @@
 /* Whether so many of its settings failed the full checks that the others are not believed. */
 bool rank_is_discredited(const struct draft *draft);
 
+/* Whether it passed, and is still believed. */
+bool rank_has_passed(const struct attempt *attempt);
+
+/* A pass's speed over the reference's on the same device; 0 if that is unknown. */
+double rank_speedup(const struct attempt *attempt);
+
+/* What became of an idea: its fastest pass, or else the latest of the failures that got furthest.
+ * NULL if nothing was judged. */
+const struct attempt *rank_outcome(struct attempts attempts, const struct idea *idea);
+
 /* Whether it has a time that can be compared with the others'. */
 bool rank_is_timed(const struct journal *journal, const struct attempt *attempt);
 

@@ -64,14 +64,15 @@ struct attempt {
     struct verdict verdict;
 
     size_t id;
-    int round;          /* in which it was tried, which may be later than its idea's */
-    const char *device; /* the name of the one that timed it */
-    bool swept;         /* a further setting, not the draft's best guess */
-    bool again;         /* it repeats an attempt that another kind of device timed */
-    bool compiled;      /* on a machine that could not run it */
-    bool judged;        /* `verdict` is set */
-    bool certified;     /* it has passed every check */
-    bool duplicate;     /* an earlier attempt compiled to the same code */
+    int round;                /* in which it was tried, which may be later than its idea's */
+    const char *device;       /* the name of the one that timed it */
+    double reference_seconds; /* on that device; 0 if unknown */
+    bool swept;               /* a further setting, not the draft's best guess */
+    bool again;               /* it repeats an attempt that another kind of device timed */
+    bool compiled;            /* on a machine that could not run it */
+    bool judged;              /* `verdict` is set */
+    bool certified;           /* it has passed every check */
+    bool duplicate;           /* an earlier attempt compiled to the same code */
 };
 
 struct history {

@@ -4,13 +4,6 @@
 
 #include <math.h>
 
-static struct json *record_new(const char *kind)
-{
-    struct json *record = json_new_object();
-    json_put_string(record, "record", kind);
-    return record;
-}
-
 static bool add(struct journal *journal, struct json *record, struct error *err)
 {
     json_put_number(record, "spent", round((host_now() - journal->origin) * 1e3) / 1e3);
@@ -38,7 +31,7 @@ static void put_baseline(struct json *record, const struct baseline *baseline)
 bool record_search(struct journal *journal, const struct kernel *kernel, const char *arch,
                    const char *shape, struct error *err)
 {
-    struct json *record = record_new("search");
+    struct json *record = logbook_record("search");
     put_text(record, "name", kernel->name);
     put_text(record, "key", kernel->key.hex);
     put_text(record, "arch", arch);
@@ -48,7 +41,7 @@ bool record_search(struct journal *journal, const struct kernel *kernel, const c
 
 bool record_seed(struct journal *journal, const struct winner *incumbent, struct error *err)
 {
-    struct json *record = record_new("seed");
+    struct json *record = logbook_record("seed");
     size_t steps = incumbent->trail_length;
     put_text(record, "text", steps ? incumbent->trail[steps - 1].idea : "An earlier winner.");
     put_text(record, "source", incumbent->source);
@@ -60,7 +53,7 @@ bool record_seed(struct journal *journal, const struct winner *incumbent, struct
 bool record_baseline(struct journal *journal, const struct baseline *baseline,
                      struct attempts again, struct error *err)
 {
-    struct json *record = record_new("baseline");
+    struct json *record = logbook_record("baseline");
     put_baseline(record, baseline);
     struct json *ids = json_put(record, "again", json_new_array());
     for (size_t i = 0; i < again.count; i++)
@@ -85,7 +78,7 @@ static struct json *idea_to_json(const struct idea *idea, const struct attempt *
 bool record_round(struct journal *journal, const char *reasoner,
                   const struct idea_request *requests, size_t count, struct error *err)
 {
-    struct json *record = record_new("round");
+    struct json *record = logbook_record("round");
     put_text(record, "reasoner", reasoner);
     struct json *ideas = json_put(record, "ideas", json_new_array());
     for (size_t i = 0; i < count; i++)
@@ -110,7 +103,7 @@ static struct json *draft_to_json(const struct draft *draft, const struct draft_
 bool record_drafts(struct journal *journal, const struct draft_request *requests, size_t count,
                    struct error *err)
 {
-    struct json *record = record_new("drafts");
+    struct json *record = logbook_record("drafts");
     struct json *sent_back = json_put(record, "sent_back", json_new_array());
     size_t most = 0;
     for (size_t i = 0; i < count; i++) {
@@ -130,7 +123,7 @@ bool record_drafts(struct journal *journal, const struct draft_request *requests
 
 static struct json *attempt_record(const struct draft *draft, struct bindings setting)
 {
-    struct json *record = record_new("attempt");
+    struct json *record = logbook_record("attempt");
     json_put_number(record, "draft", (double)draft->id);
     struct json *knobs = json_put(record, "setting", json_new_object());
     for (size_t i = 0; i < setting.count; i++)
@@ -159,7 +152,7 @@ bool record_unusable(struct journal *journal, const struct draft *draft, const c
 
 bool record_compiled(struct journal *journal, const struct attempt *attempt, struct error *err)
 {
-    struct json *record = record_new("compiled");
+    struct json *record = logbook_record("compiled");
     put_attempt(record, "attempt", attempt);
     return add(journal, record, err);
 }
@@ -167,7 +160,7 @@ bool record_compiled(struct journal *journal, const struct attempt *attempt, str
 bool record_verdict(struct journal *journal, const struct attempt *attempt,
                     const struct verdict *verdict, struct error *err)
 {
-    struct json *record = record_new("verdict");
+    struct json *record = logbook_record("verdict");
     put_attempt(record, "attempt", attempt);
     put_text(record, "device", journal->baseline.device.name);
     json_put(record, "verdict", verdict_to_json(verdict));
@@ -176,7 +169,7 @@ bool record_verdict(struct journal *journal, const struct attempt *attempt,
 
 static struct json *heat_record(const char *kind, const struct heat *heat)
 {
-    struct json *record = record_new(kind);
+    struct json *record = logbook_record(kind);
     json_put_number(record, "judge", JUDGE_VERSION);
     put_attempt(record, "incumbent", heat->incumbent);
     put_baseline(record, &heat->baseline);
@@ -196,14 +189,14 @@ bool record_audit(struct journal *journal, const struct heat *heat, struct error
 
 bool record_close(struct journal *journal, bool gained, struct error *err)
 {
-    struct json *record = record_new("close");
+    struct json *record = logbook_record("close");
     json_put_bool(record, "gained", gained);
     return add(journal, record, err);
 }
 
 bool record_end(struct journal *journal, const char *reasoner, const char *why, struct error *err)
 {
-    struct json *record = record_new("end");
+    struct json *record = logbook_record("end");
     put_text(record, "reasoner", reasoner);
     put_text(record, "why", why);
     return add(journal, record, err);

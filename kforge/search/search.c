@@ -1,7 +1,7 @@
 #include "search/search.h"
 
 #include "base/file.h"
-#include "search/finals.h"
+#include "search/playoff.h"
 #include "search/rank.h"
 #include "search/round.h"
 
@@ -168,7 +168,7 @@ bool search_run(struct arena *arena, const struct search_options *options,
     if (ok && !run.journal->heat_count && is_cut_short(&run))
         keep_incumbent(&run, result);
     else
-        ok = ok && finals_run(&run, result, err);
+        ok = ok && playoff_run(&run, result, err);
     result->trials = run.trials;
     return ok;
 }

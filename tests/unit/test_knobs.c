@@ -78,6 +78,14 @@ static void defines_replace_the_lines(void **state)
         "// Top.\n#define A 4\n#define B (-1)\nx\ny");
 }
 
+static void a_setting_can_become_the_best_guess(void **state)
+{
+    struct bindings setting = {0};
+    bindings_add(*state, &setting, "A", 4);
+    assert_string_equal(knobs_prefer(*state, "x\n// tune A=1,2,4 B=7,8 // why\ny", setting),
+                        "x\n// tune A=4,1,2 B=7,8 // why\ny");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -88,6 +96,7 @@ int main(void)
         UNIT_TEST(mistakes_name_their_place),
         UNIT_TEST(a_huge_space_is_refused),
         UNIT_TEST(defines_replace_the_lines),
+        UNIT_TEST(a_setting_can_become_the_best_guess),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

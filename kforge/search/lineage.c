@@ -1,9 +1,9 @@
-#include "search/trail.h"
+#include "search/lineage.h"
 
 #include "kernel/knobs.h"
 #include "search/journal.h"
 
-bool trail_is_shown(const struct attempt *attempt)
+bool lineage_is_shown(const struct attempt *attempt)
 {
     struct arena *arena = arena_new();
     struct strings promised = text_split(arena, attempt->idea->shows, " ,");
@@ -27,13 +27,13 @@ static struct step step_of(struct arena *arena, const struct attempt *attempt)
         .how = attempt->draft->how,
         .setting = knobs_text(arena, attempt->setting),
         .shows = idea->shows,
-        .shown = trail_is_shown(attempt),
+        .shown = lineage_is_shown(attempt),
         .seconds = attempt->verdict.seconds,
     };
 }
 
-void trail_trace(struct arena *arena, const struct attempt *attempt, const struct winner *incumbent,
-                 struct winner *winner)
+void lineage_trace(struct arena *arena, const struct attempt *attempt,
+                   const struct winner *incumbent, struct winner *winner)
 {
     if (attempt_is_seed(attempt) && incumbent && incumbent->source &&
         text_equal(incumbent->source, attempt->draft->source)) {
@@ -42,6 +42,6 @@ void trail_trace(struct arena *arena, const struct attempt *attempt, const struc
         return;
     }
     if (attempt->idea->parent)
-        trail_trace(arena, attempt->idea->parent, incumbent, winner);
+        lineage_trace(arena, attempt->idea->parent, incumbent, winner);
     APPEND(arena, winner->trail, winner->trail_length, step_of(arena, attempt));
 }

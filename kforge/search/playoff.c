@@ -1,8 +1,8 @@
-#include "search/finals.h"
+#include "search/playoff.h"
 
 #include "kernel/knobs.h"
+#include "search/lineage.h"
 #include "search/rank.h"
-#include "search/trail.h"
 
 enum { NEW_IN_A_HEAT = 3, NEW_FROM_A_DRAFT = 2 };
 
@@ -122,13 +122,13 @@ static void announce(const struct run *run, const struct heat *heat, struct sear
     const struct attempt *attempt = heat->entrants[place];
     winner->source = knobs_apply(run->arena, attempt->draft->source, attempt->setting);
     winner->verdict = heat->verdicts[place];
-    trail_trace(run->arena, attempt, run->options->incumbent, winner);
+    lineage_trace(run->arena, attempt, run->options->incumbent, winner);
     result->improved = attempt != heat->incumbent;
     if (result->improved)
         winner->trail[winner->trail_length - 1].seconds = winner->verdict.seconds;
 }
 
-bool finals_run(struct run *run, struct search_result *result, struct error *err)
+bool playoff_run(struct run *run, struct search_result *result, struct error *err)
 {
     while (!last_heat(run) || next_challengers(run).count) {
         /* Taking the baseline can change the ranking, so it comes before the choice of entrants. */
