@@ -13,8 +13,10 @@ const struct command commands[] = {
     {"try", "NAME FILE...", 2, SIZE_MAX, try_run, false, "judge and time your own candidates"},
     {"verify", "[NAME...]", 0, SIZE_MAX, verify_run, false,
      "judge cached winners again, and revoke those that fail"},
+    {"dataset", "[NAME...]", 0, SIZE_MAX, dataset_run, true,
+     "print every attempt of the searches as JSON Lines"},
     {.name = "report", .operands = "", .help = "write an HTML page of the searches"},
-    {.name = "dataset", .operands = "", .help = "print the searches as JSON Lines"},
+
     {.name = "cache", .operands = "ACTION", .help = "look after and share the cache"},
     {.name = "lock", .operands = "", .help = "pin the winners in kforge.lock"},
     {.name = "init", .operands = "", .help = "write a kforge.conf"},

@@ -9,7 +9,7 @@ struct project;
 /* Prints its result. After a failure, `err` holds the exit status and what is left to say. */
 typedef bool command_runner(const struct project *project, struct error *err);
 
-command_runner build_run, tune_run, status_run, show_run, try_run, verify_run;
+command_runner build_run, tune_run, status_run, show_run, try_run, verify_run, dataset_run;
 
 struct command {
     const char *name;

@@ -10,17 +10,19 @@ bool plan_searches(const struct project *project, struct job *job, enum goal goa
     bool wanted = goal == GOAL_TUNE || (!job->entry && project->config.miss == MISS_TUNE);
     if (!wanted || !job->arch)
         return false;
-    if (arch_is_present(*job->arch))
+    if (arch_is_present(*job->arch) || reasoners_relay(project))
         return true;
     job_remark(project->arena, job,
                arena_printf(project->arena, "this machine has no %s", job->arch->name));
     return false;
 }
 
-static void foretell(const struct project *project, struct job *job, enum goal goal)
+static bool foretell(const struct project *project, struct job *job, enum goal goal,
+                     struct error *err)
 {
     struct arena *arena = project->arena;
-    if (plan_searches(project, job, goal))
+    bool searches = plan_searches(project, job, goal);
+    if (searches)
         job_remark(arena, job, job->entry ? "would search on" : "would search");
     else if (!job->entry && goal == GOAL_BUILD && project->config.miss == MISS_FAIL)
         job_remark(arena, job, "would fail");
@@ -34,6 +36,7 @@ static void foretell(const struct project *project, struct job *job, enum goal g
     if (shortfall)
         job_remark(arena, job,
                    arena_printf(arena, "had less effort than is now set (%s)", shortfall));
+    return !searches || reasoners_estimate(project, job, err);
 }
 
 bool plan_print(const struct project *project, enum goal goal, struct error *err)
@@ -43,7 +46,8 @@ bool plan_print(const struct project *project, enum goal goal, struct error *err
         !lookup_all(project, jobs, err))
         return false;
     for (size_t i = 0; i < jobs.count; i++)
-        foretell(project, &jobs.items[i], goal);
+        if (!foretell(project, &jobs.items[i], goal, err))
+            return false;
     plan_print_summary(project, jobs, "missing");
     return true;
 }

@@ -4,11 +4,12 @@
 #include "kernel/knobs.h"
 #include "report/describe.h"
 
-static void tell_idea(struct progress *progress, const struct search_progress *now)
+static void tell_idea(struct arena *arena, struct progress *progress,
+                      const struct search_progress *now)
 {
     struct notes notes = console_notes(progress->console);
     note(notes, NOTE_INFO, "  round %d, %s: %s", now->round, family_name(now->idea->family),
-         now->idea->text);
+         text_shorten(arena, now->idea->text, 240));
     note(notes, NOTE_DETAIL, "    because: %s", now->idea->why);
 }
 
@@ -28,20 +29,26 @@ static void tell_verdict(struct arena *arena, struct progress *progress,
              text_shorten(arena, verdict->evidence, 400));
 }
 
-static void show_live(struct arena *arena, const struct progress *progress,
-                      const struct search_progress *now)
+static void show_live(struct arena *arena, const struct progress *progress, const char *doing)
 {
     const char *head = progress->label;
-    if (now->round)
-        head = arena_printf(arena, "%s | round %d", head, now->round);
-    if (now->best_seconds > 0)
-        head = arena_printf(arena, "%s | best %s", head,
-                            describe_time(arena, now->best_seconds, now->reference_seconds));
-    const char *doing = now->event == SEARCH_BASELINE ? "checking the reference"
-                        : now->event == SEARCH_FINALS ? "judging the finalists"
-                        : now->idea                   ? now->idea->text
-                                                      : "";
-    console_live(progress->console, head, host_now() + now->seconds_left, doing);
+    if (progress->round)
+        head = arena_printf(arena, "%s | round %d", head, progress->round);
+    if (progress->reference_seconds > 0)
+        head =
+            arena_printf(arena, "%s | best %s", head,
+                         describe_time(arena, progress->best_seconds, progress->reference_seconds));
+    if (progress->usage.input || progress->usage.output)
+        head = arena_printf(arena, "%s | %s", head, usage_text(arena, progress->usage));
+    console_live(progress->console, head, progress->deadline, doing);
+}
+
+static const char *activity(const struct search_progress *now)
+{
+    return now->event == SEARCH_BASELINE ? "checking the reference"
+           : now->event == SEARCH_FINALS ? "judging the finalists"
+           : now->idea                   ? now->idea->text
+                                         : "";
 }
 
 void progress_report(void *context, const struct search_progress *now)
@@ -56,7 +63,7 @@ void progress_report(void *context, const struct search_progress *now)
              text_seconds(arena, now->reference_seconds));
     }
     if (now->event == SEARCH_IDEA)
-        tell_idea(progress, now);
+        tell_idea(arena, progress, now);
     else if (now->event == SEARCH_VERDICT)
         tell_verdict(arena, progress, now);
     else if (now->event == SEARCH_FINALS)
@@ -64,6 +71,19 @@ void progress_report(void *context, const struct search_progress *now)
     if (now->best_seconds > 0)
         progress->best_seconds = now->best_seconds;
 
-    show_live(arena, progress, now);
+    progress->round = now->round;
+    progress->deadline = host_now() + now->seconds_left;
+    show_live(arena, progress, activity(now));
+    arena_free(arena);
+}
+
+void progress_report_model(void *context, const struct panel_progress *now)
+{
+    struct progress *progress = context;
+    struct arena *arena = arena_new();
+    progress->usage = now->usage;
+    show_live(arena, progress,
+              arena_printf(arena, "asking %s for %s: %zu of %zu", now->model, now->subject,
+                           now->answered, now->total));
     arena_free(arena);
 }

@@ -130,6 +130,23 @@ bool project_jobs(const struct project *project, struct strings names, struct jo
     return true;
 }
 
+const char *project_journal(const struct project *project, const struct job *job, size_t shape)
+{
+    return cache_journal(project->cache, project->arena, job->kernel->key, job->arch->name, shape);
+}
+
+bool project_searches(const struct project *project, struct jobs jobs, struct searches *searches,
+                      struct error *err)
+{
+    *searches = (struct searches){0};
+    for (const struct job *job = jobs.items; job < jobs.items + jobs.count; job++)
+        for (size_t shape = 0; job->arch && shape < job->kernel->shape_count; shape++)
+            if (!searches_read(project->arena, job, shape, project_journal(project, job, shape),
+                               searches, err))
+                return false;
+    return true;
+}
+
 struct judge *project_judge(const struct project *project, const struct job *job, size_t shape,
                             bool foreign)
 {

@@ -5,7 +5,7 @@
 #include "cmd/arguments.h"
 #include "cmd/console.h"
 #include "cmd/settings.h"
-#include "report/job.h"
+#include "report/searches.h"
 #include "store/cache.h"
 
 struct project {
@@ -39,6 +39,13 @@ bool project_is_named(const struct project *project, const struct job *job);
  * fits it. A kernel that none fits gets one job without an architecture. Nothing is looked up. */
 bool project_jobs(const struct project *project, struct strings names, struct jobs *jobs,
                   struct error *err);
+
+/* The folder of the journals of one shape of the job. */
+const char *project_journal(const struct project *project, const struct job *job, size_t shape);
+
+/* Reads all the journals of the jobs. */
+bool project_searches(const struct project *project, struct jobs jobs, struct searches *searches,
+                      struct error *err);
 
 /* A judge with the project's settings. `foreign` code, which kforge's own rules did not write on
  * this machine, is never judged unconfined unless the user chose that. */

@@ -3,17 +3,28 @@
 #define KFORGE_REASONERS_H
 
 #include "cmd/project.h"
+#include "model/panel.h"
 #include "search/reasoner.h"
 
 struct reasoners {
     struct reasoner **items; /* in the order in which they search */
     size_t count;
-    bool foreign; /* they write code that must be confined */
+    struct panel *panel; /* the models, whose code must be confined; NULL if none is set */
 };
 
 /* Their names, as entries record them. It opens none of them. */
 struct strings reasoners_names(const struct project *project);
 
+/* Whether a search should do what it can even where its hardware is absent. */
+bool reasoners_relay(const struct project *project);
+
 bool reasoners_open(const struct project *project, struct reasoners *reasoners, struct error *err);
+
+/* Moves what the models have spent since the last call to the job, and tells the user. */
+void reasoners_charge(const struct project *project, const struct reasoners *reasoners,
+                      struct job *job);
+
+/* Puts a guess at what its search would spend into the job, if a model is set. */
+bool reasoners_estimate(const struct project *project, struct job *job, struct error *err);
 
 #endif

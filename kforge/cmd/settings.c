@@ -14,9 +14,9 @@
 #define PREFIX "KFORGE_"
 #define FIELD(member) offsetof(struct config, member)
 
-enum { LARGEST_CONF = 1 << 20 };
+enum { LARGEST_CONF = 1 << 20, USUAL_SECONDS = 60, USUAL_MODEL_SECONDS = 20 * 60 };
 
-static assignment_reader read_arch, read_miss, read_cache_dir, read_confinement;
+static assignment_reader read_arch, read_miss, read_max_time, read_cache_dir, read_confinement;
 
 const struct setting settings[] = {
     {"sources", "LIST", "", assignment_places, FIELD(sources),
@@ -39,18 +39,40 @@ const struct setting settings[] = {
     {"beam", "N", "2", assignment_positive, FIELD(effort.beam), "parents kept for the next round"},
     {"sweep", "N", "8", assignment_count, FIELD(effort.sweep),
      "further knob settings tried in a round"},
-    {"max_time", "TIME", "60s", assignment_duration, FIELD(effort.max_time),
-     "the budget for one kernel on one architecture"},
+    {"patience", "N", "3", assignment_positive, FIELD(patience),
+     "rounds without a gain that end a search"},
+    {"max_time", "TIME", "auto", read_max_time, FIELD(effort.max_time),
+     "the budget for one kernel; auto is 60s, or 20m with a model"},
     {"max_total_time", "TIME", "30m", assignment_limit, FIELD(max_total_time),
      "the budget for the whole run, or none"},
     {"trial_time", "TIME", "auto", assignment_limit, FIELD(trial_time),
      "how long one call of a candidate may take"},
     {"confinement", "WORD", "auto", read_confinement, FIELD(confinement),
      "auto, required, bubblewrap, landlock or none"},
-    {"model", "LIST", "", NULL, 0, "language models that propose kernels"},
-    {"model_url", "URL", "", NULL, 0, "another base URL for the model"},
-    {"max_tokens", "N", "", NULL, 0, "a model's budget for one kernel, in tokens"},
-    {"max_cost", "N", "", NULL, 0, "a model's budget for one kernel, in dollars"},
+    {"model", "LIST", "", model_read_names, FIELD(model.names),
+     "openai:M, anthropic:M, gemini:M, command:PROGRAM, batch:FOLDER"},
+    {"model_url", "URL", "", model_read_url, FIELD(model.url), "another base URL for the model"},
+    {"model_effort", "WORD", "", model_read_effort, FIELD(model.effort),
+     "how hard it thinks: none, low, medium, high, ... or tokens"},
+    {"model_jobs", "N", "8", assignment_positive, FIELD(model.jobs), "questions asked at once"},
+    {"model_timeout", "TIME", "10m", assignment_duration, FIELD(model.timeout),
+     "how long a model may be silent"},
+    {"batch_model", "NAME", "", model_read_word, FIELD(model.batch_model),
+     "the model that a batch's requests name"},
+    {"answer_tokens", "N", "16000", assignment_positive, FIELD(model.answer_tokens),
+     "the most in one answer, thinking included"},
+    {"max_tokens", "N", "500k", model_read_max_tokens, FIELD(model.max_tokens),
+     "the models' budget for one kernel, in tokens, or none"},
+    {"max_cost", "N", "auto", model_read_max_cost, FIELD(model.max_cost),
+     "the same in dollars; auto is 5 where prices are known"},
+    {"prices", "LIST", "", model_read_prices, FIELD(model.prices),
+     "MODEL=INPUT/OUTPUT, in dollars for a million tokens"},
+    {"repairs", "N", "2", assignment_count, FIELD(repairs),
+     "how often a failed program goes back to the model"},
+    {"recipes", "BOOL", "true", assignment_bool, FIELD(recipes),
+     "let the rules search before the model"},
+    {"relay", "WORD", "off", model_read_relay, FIELD(model.relay),
+     "this machine's part in a search on two: off, ask or judge"},
     {"trusted_keys", "LIST", "", NULL, 0, "take only entries signed by one of these"},
     {"signing_key", "FILE", "", NULL, 0, "sign the entries that are pushed"},
     {"runner", "COMMAND", "", NULL, 0, "a prefix that trials run behind"},
@@ -81,6 +103,15 @@ static bool read_miss(struct arena *arena, const struct assignment *assignment, 
         return false;
     *(enum miss *)field = (enum miss)index;
     return true;
+}
+
+/* "auto" is 0 until it is known whether a model is set. */
+static bool read_max_time(struct arena *arena, const struct assignment *assignment, void *field,
+                          struct error *err)
+{
+    *(double *)field = 0;
+    return strcasecmp(assignment_text(arena, assignment), "auto") == 0 ||
+           assignment_duration(arena, assignment, field, err);
 }
 
 /* kforge's folder under an XDG base directory. The standard says to ignore a relative one. */
@@ -265,6 +296,19 @@ static bool apply_flags(struct arena *arena, const char *here, struct assignment
     return true;
 }
 
+/* What depends on more than one setting. */
+static bool reconcile(struct config *config, struct error *err)
+{
+    bool has_model = config->model.names.count > 0;
+    if (config->effort.max_time == 0)
+        config->effort.max_time = has_model ? USUAL_MODEL_SECONDS : USUAL_SECONDS;
+    if (!has_model && !config->recipes)
+        return error_usage(err, "recipes is off and no model is set, so nothing could search");
+    if (!has_model && config->model.relay != RELAY_OFF)
+        return error_usage(err, "relay needs model, set to the same on both machines");
+    return true;
+}
+
 static const char *find_root(struct arena *arena, const char *here)
 {
     for (const char *folder = here;; folder = path_folder(arena, folder)) {
@@ -291,5 +335,5 @@ bool settings_load(struct arena *arena, struct assignments flags, struct notes n
            apply_file(arena, user_file, ORIGIN_USER, config, err) &&
            apply_file(arena, project_file, ORIGIN_PROJECT, config, err) &&
            apply_environment(arena, here, notes, config, err) &&
-           apply_flags(arena, here, flags, config, err);
+           apply_flags(arena, here, flags, config, err) && reconcile(config, err);
 }

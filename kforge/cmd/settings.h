@@ -3,6 +3,7 @@
 #define KFORGE_SETTINGS_H
 
 #include "cmd/assignment.h"
+#include "cmd/model_settings.h"
 #include "search/result.h"
 #include "trial/judge.h"
 
@@ -23,6 +24,9 @@ struct config {
     struct strings remote;
     bool push;
     struct effort effort;
+    int repairs, patience;
+    bool recipes;
+    struct model_settings model;
     double max_total_time; /* 0: no limit */
     double trial_time;     /* 0: the judge decides */
     enum confinement confinement;

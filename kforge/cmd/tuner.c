@@ -19,9 +19,17 @@ struct tuner {
     struct reasoners reasoners; /* opened for the first search */
 };
 
-static const char *journal_of(const struct project *project, const struct job *job, size_t shape)
+/* A search that a model began holds its code, whatever the settings are now. */
+static bool has_model_code(const char *home)
 {
-    return cache_journal(project->cache, project->arena, job->kernel->key, job->arch->name, shape);
+    struct arena *arena = arena_new();
+    struct error ignored; /* the search reports it */
+    const struct journal *journal = journal_read(arena, journal_current(arena, home), &ignored);
+    bool found = false;
+    for (size_t i = 0; journal && i < journal->draft_count; i++)
+        found = found || journal->drafts[i]->author;
+    arena_free(arena);
+    return found;
 }
 
 static void tell_result(const struct project *project, const struct search_result *result)
@@ -41,8 +49,9 @@ static bool search_shape(const struct tuner *tuner, const struct job *job, size_
 {
     const struct project *project = tuner->project;
     const struct winner *incumbent = job->entry ? &job->entry->winners[shape] : NULL;
-    bool foreign = tuner->reasoners.foreign || (incumbent && incumbent->source &&
-                                                recheck_is_foreign(project, incumbent->source));
+    bool foreign =
+        tuner->reasoners.panel || has_model_code(project_journal(project, job, shape)) ||
+        (incumbent && incumbent->source && recheck_is_foreign(project, incumbent->source));
     struct progress progress = {.console = project->console,
                                 .label = job_label(project->arena, job)};
     struct search_options search = {
@@ -55,12 +64,18 @@ static bool search_shape(const struct tuner *tuner, const struct job *job, size_
         .reasoners = tuner->reasoners.items,
         .reasoner_count = tuner->reasoners.count,
         .incumbent = incumbent && incumbent->source ? incumbent : NULL,
-        .journal = journal_of(project, job, shape),
+        .journal = project_journal(project, job, shape),
         .report = progress_report,
         .context = &progress,
         .notes = project->notes,
+        .repairs = project->config.repairs,
+        .patience = project->config.patience,
     };
     search.effort.max_time /= (double)job->kernel->shape_count;
+    if (tuner->reasoners.panel) {
+        tuner->reasoners.panel->report = progress_report_model;
+        tuner->reasoners.panel->context = &progress;
+    }
 
     note(project->notes, NOTE_INFO, "%s: searching (%s)",
          job_shape_label(project->arena, job, shape), job->why ? job->why : "on from the cache");
@@ -97,7 +112,7 @@ static bool store(const struct project *project, struct job *job, struct winner 
         return false;
 
     for (size_t shape = 0; shape < job->kernel->shape_count; shape++)
-        if (!search_retire(journal_of(project, job, shape), err))
+        if (!search_retire(project_journal(project, job, shape), err))
             return false;
     return true;
 }
@@ -145,6 +160,7 @@ static bool lock_and_search(struct tuner *tuner, struct job *job, bool wait, boo
     if (lock < 0)
         return *busy;
     bool ok = (job->entry && tuner->goal == GOAL_BUILD) || search_job(tuner, job, err);
+    reasoners_charge(tuner->project, &tuner->reasoners, job);
     close(lock);
     return ok;
 }

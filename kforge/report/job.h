@@ -3,6 +3,7 @@
 #define KFORGE_JOB_H
 
 #include "kernel/kernel.h"
+#include "model/spending.h"
 #include "store/entry.h"
 #include "target/arch.h"
 
@@ -16,6 +17,7 @@ struct job {
     bool waiting;              /* its search is saved, and needs answers or a device */
     bool less_effort;          /* its entry was searched with less than is now configured */
     int trials;                /* candidates that this run judged */
+    struct spending spending;  /* on models in this run; for a plan, a guess */
 };
 
 struct jobs {

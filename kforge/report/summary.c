@@ -76,6 +76,7 @@ static struct json *element(struct arena *arena, const struct job *job, const ch
     json_put_string(json, "outcome", outcome(job, miss));
     put_times(json, winners, count);
     json_put_number(json, "trials", job->trials);
+    json_put(json, "models", spending_to_json(job->spending));
     json_put_string(json, "why", job->why ? text_printable(arena, job->why) : NULL);
     json_put_string(json, "note", job->remark ? text_printable(arena, job->remark) : NULL);
     json_put_bool(json, "less_effort", job->less_effort);
