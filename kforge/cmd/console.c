@@ -95,18 +95,23 @@ static void *run_clock(void *context)
 /* Nothing needs saving: the journal is always up to date, and the reaper ends the children. */
 static void on_interrupt(int number)
 {
-    static const char words[] = ERASE_LINE "kforge: interrupted; the next run resumes any search\n";
-    size_t skip = isatty(STDERR_FILENO) ? 0 : sizeof ERASE_LINE - 1;
-    file_write_all(STDERR_FILENO, words + skip, sizeof words - 1 - skip);
+    static const char words[] = "kforge: interrupted; the next run resumes any search\n";
+    file_write_all(STDERR_FILENO, words, sizeof words - 1);
     raise(number);
 }
 
+static void on_live_interrupt(int number)
+{
+    file_write_all(STDERR_FILENO, ERASE_LINE, sizeof ERASE_LINE - 1);
+    on_interrupt(number);
+}
+
 /* A shell starts background jobs with the signal ignored, and then it stays so. */
-static void catch_interrupt(void)
+static void catch_interrupt(void (*handler)(int))
 {
     struct sigaction action;
     if (sigaction(SIGINT, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-        sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND},
+        sigaction(SIGINT, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESETHAND},
                   NULL);
 }
 
@@ -122,7 +127,7 @@ struct console *console_open(struct arena *arena, enum note_level least)
     pthread_cond_init(&console->closing, NULL);
     console->live = terminal && least <= NOTE_INFO &&
                     pthread_create(&console->clock, NULL, run_clock, console) == 0;
-    catch_interrupt();
+    catch_interrupt(console->live ? on_live_interrupt : on_interrupt);
     return console;
 }
 
