@@ -66,7 +66,7 @@ static char *make_quote(struct arena *arena, struct argument argument)
 
 static void make_source(struct buffer *out, const char *name, const char *flags)
 {
-    buffer_printf(out, "KFORGE_SOURCES += $(kforge_files)/%s\nKFORGE_FLAGS_%s := %s\n", name, name,
+    buffer_printf(out, "KFORGE_EMITTED += $(kforge_files)/%s\nKFORGE_FLAGS_%s := %s\n", name, name,
                   flags);
 }
 

@@ -230,7 +230,7 @@ def test_make_can_compile_the_sources_itself(flagged):
         "Makefile",
         """
         include build/the\\ out/kforge.mk
-        names := $(patsubst out/%,%,$(filter out/%,$(KFORGE_SOURCES)))
+        names := $(patsubst out/%,%,$(filter out/%,$(KFORGE_EMITTED)))
         main: main.c $(names:=.o)
         \t$(CC) $(KFORGE_CPPFLAGS) -o $@ $^ $(KFORGE_LDLIBS)
         %.o:
@@ -254,7 +254,7 @@ def test_cmake_takes_the_library_or_the_sources(flagged):
         include_directories("${KFORGE_INCLUDE_DIR}")
         add_executable(library main.c)
         target_link_libraries(library "${KFORGE_LIB}" ${KFORGE_LDLIBS})
-        add_executable(sources main.c ${KFORGE_SOURCES})
+        add_executable(sources main.c ${KFORGE_EMITTED})
         target_link_libraries(sources ${KFORGE_LDLIBS})
         """,
     )

@@ -3,7 +3,7 @@
 #   KFORGE_INCLUDE_DIR  holds kforge_kernels.h
 #   KFORGE_LIB          the library that `kforge --lib` compiles
 #   KFORGE_LDLIBS       what must be linked after it
-#   KFORGE_SOURCES      for compiling it yourself instead; each has its COMPILE_OPTIONS set
+#   KFORGE_EMITTED      for compiling it yourself instead; each has its COMPILE_OPTIONS set
 
 set(kforge_out "${CMAKE_CURRENT_LIST_DIR}")
 if(CMAKE_C_COMPILER_ID MATCHES "Clang")
@@ -16,10 +16,10 @@ function(kforge_list_source name)
   cmake_parse_arguments(PARSE_ARGV 1 source "" "" "")
   set_source_files_properties("${kforge_out}/${name}" PROPERTIES
     COMPILE_OPTIONS "${source_UNPARSED_ARGUMENTS}")
-  set(KFORGE_SOURCES ${KFORGE_SOURCES} "${kforge_out}/${name}" PARENT_SCOPE)
+  set(KFORGE_EMITTED ${KFORGE_SOURCES} "${kforge_out}/${name}" PARENT_SCOPE)
 endfunction()
 
 set(KFORGE_INCLUDE_DIR "${kforge_out}")
 set(KFORGE_LIB "${kforge_out}/libkforge_kernels.a")
-set(KFORGE_SOURCES "")
+set(KFORGE_EMITTED "")
 set(KFORGE_LDLIBS "")

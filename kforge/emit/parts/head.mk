@@ -3,7 +3,7 @@
 #   KFORGE_CPPFLAGS    finds kforge_kernels.h
 #   KFORGE_LIB         the library that `kforge --lib` compiles
 #   KFORGE_LDLIBS      what must be linked after it
-#   KFORGE_SOURCES     for compiling it yourself instead, each with the flags in
+#   KFORGE_EMITTED     for compiling it yourself instead, each with the flags in
 #   KFORGE_FLAGS_NAME  where NAME is the source's name without its folder
 
 # Make's word functions split paths at spaces, so the shell takes this file's path off the end of
@@ -26,5 +26,5 @@ KFORGE_OPENMP_LDLIBS ?= $(if $(findstring clang,$(CC)),-fopenmp,-lgomp)
 
 KFORGE_CPPFLAGS := -I$(kforge_out)
 KFORGE_LIB := $(kforge_files)/libkforge_kernels.a
-KFORGE_SOURCES :=
+KFORGE_EMITTED :=
 KFORGE_LDLIBS :=
