@@ -15,6 +15,7 @@ from project import REPOSITORY, Project  # noqa: E402
 
 def pytest_addoption(parser):
     parser.addoption("--kforge", default=REPOSITORY / "build/bin/kforge", help="the program")
+    parser.addoption("--mutants", type=int, default=12, help="how many of each honest candidate")
 
 
 @functools.cache

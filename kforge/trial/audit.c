@@ -48,7 +48,7 @@ static bool check_is_written(const struct audit *audit, struct error *err)
     return true;
 }
 
-/* Calls `runner`, or the reference if that is NULL, on the ordinary probe with other poison. */
+/* Calls `runner` on the ordinary probe, with the other kind of poison. */
 static bool try_again(const struct audit *audit, struct runner *runner, struct grade *grade,
                       struct error *err)
 {
@@ -57,8 +57,11 @@ static bool try_again(const struct audit *audit, struct runner *runner, struct g
     struct call call = {
         .verb = VERB_CALL, .benches = {bench}, .timeout = 60 + 20 * audit->ordinary->seconds};
     struct run run;
-    if (!oracle_set_up(oracle, audit->ordinary, bench, PLACE_START, err) ||
-        !runner_call(runner ? runner : &oracle->runner, audit->arena, &call, &run, err))
+    if (!oracle_set_up(oracle, audit->ordinary, bench, PLACE_START, err))
+        return false;
+    bench_poison(bench, (struct poison){bench->poison.seed, .finite = true},
+                 answer_poison(audit->ordinary));
+    if (!runner_call(runner, audit->arena, &call, &run, err))
         return false;
     *grade = (struct grade){run.verdict, run.culprit};
     return !verdict_stands(&run.verdict) ||
@@ -68,7 +71,7 @@ static bool try_again(const struct audit *audit, struct runner *runner, struct g
 static bool check_agrees_with_itself(const struct audit *audit, struct error *err)
 {
     struct grade grade;
-    if (!try_again(audit, NULL, &grade, err))
+    if (!try_again(audit, &audit->oracle->runner, &grade, err))
         return false;
     if (verdict_stands(&grade.verdict))
         return true;

@@ -133,7 +133,7 @@ bool grade_results(struct oracle *oracle, struct arena *arena, struct answer *an
                    const struct bench *bench, struct grade *grade, struct error *err)
 {
     const struct kernel *kernel = oracle->kernel;
-    bool hard = answer->probe.flavor->traits & FLAVOR_HARD;
+    bool hard = probe_is_hard(&answer->probe);
     *grade = (struct grade){.verdict = verdict_new(OUTCOME_PASSED)};
     for (size_t i = 0; i < kernel->param_count && !grade->culprit; i++) {
         const struct param *param = &kernel->params[i];

@@ -109,7 +109,8 @@ static bool fill_bench(struct oracle *oracle, const struct answer *answer, struc
 bool oracle_set_up(struct oracle *oracle, const struct answer *answer, struct bench *bench,
                    enum placement placement, struct error *err)
 {
-    struct poison poison = {planner_draw(&oracle->planner), .finite = !bench->poison.finite};
+    struct poison poison = {.seed = planner_draw(&oracle->planner)};
+    poison.finite = answer->probe.finite_poison;
     return fill_bench(oracle, answer, bench, placement, poison, err);
 }
 
@@ -210,8 +211,8 @@ static bool keep_results(struct oracle *oracle, struct answer *answer, struct er
         finite = finite && part->summary.others == 0;
     }
     const struct probe *probe = &answer->probe;
-    bool unusual = probe->flavor != flavors || probe->scalars == SCALARS_FREE;
-    bool excused = !oracle->ordinary_is_finite && !(probe->flavor->traits & FLAVOR_HARD);
+    bool unusual = probe->flavor != flavors || probe->wild;
+    bool excused = !oracle->ordinary_is_finite && !probe_is_hard(probe);
     answer->state = finite || !unusual || excused ? ANSWER_KNOWN : ANSWER_NONE;
     return true;
 }
@@ -229,7 +230,7 @@ static bool ask_reference(struct oracle *oracle, struct arena *arena, struct ans
     if (verdict_stands(&run.verdict))
         return keep_results(oracle, answer, err);
     answer_forget(answer, oracle->target->machine);
-    if (probe->scalars != SCALARS_FREE || !probe->extra)
+    if (!probe->wild)
         return blame_annotation(oracle, arena, answer, &run, err);
     answer->state = ANSWER_NONE;
     return true;

@@ -39,14 +39,17 @@ struct probe planner_ordinary(struct planner *planner)
         .flavor = flavors, .seed = planner_draw(planner), .shape = *planner->shape};
 }
 
-/* Placements and thread counts take turns, with periods that share no factor. */
+/* Placements, thread counts and poisons take turns, with periods that share no factor. */
 static void add(const struct draft_plan *draft, struct probe probe)
 {
     static const enum placement placements[] = {PLACE_END, PLACE_START, PLACE_END, PLACE_ODD};
     struct plan *plan = draft->plan;
     int cores = draft->planner->cores, threads[] = {0, 3, 0, 2 * cores + 1, 1};
     probe.placement = placements[plan->count % COUNT_OF(placements)];
+    if (probe.scalars == SCALARS_FREE)
+        probe.placement = PLACE_END; /* so that a scalar which is really an extent shows itself */
     probe.threads = cores ? threads[plan->count % COUNT_OF(threads)] : 0;
+    probe.finite_poison = plan->count % 3 == 1;
     plan->largest = fmax(plan->largest, bench_footprint(draft->kernel, &probe.shape));
     APPEND(draft->arena, plan->probes, plan->count, probe);
 }
@@ -258,7 +261,8 @@ static void add_free(const struct draft_plan *draft, size_t index, int choices)
         struct probe probe = planner_ordinary(draft->planner);
         probe.scalars = SCALARS_FREE;
         probe.changed = param;
-        probe.extra = choice > 1 || (choice == 1 && !scalar_info[param->type].floating);
+        probe.wild = choice > 0;
+        probe.extra = choice > 1;
         if (move_scalar(draft, &probe.shape, index,
                         other_value(draft->planner, param, tuned, choice)))
             add(draft, probe);
@@ -283,6 +287,11 @@ bool planner_plan(struct planner *planner, struct arena *arena, bool thorough, s
         if (!param_is_buffer(&kernel->params[i]) && kernel->params[i].freedom == FREEDOM_FREE)
             add_free(&draft, i, thorough ? 5 : 2);
     return add_varied(&draft, thorough, err);
+}
+
+bool probe_is_hard(const struct probe *probe)
+{
+    return probe->wild || (probe->flavor->traits & FLAVOR_HARD);
 }
 
 const char *probe_text(struct arena *arena, const struct probe *probe, const struct diet *diet)

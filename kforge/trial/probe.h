@@ -11,8 +11,10 @@ struct probe {
     enum { SCALARS_TUNED, SCALARS_VARIED, SCALARS_FREE } scalars;
     const struct param *changed; /* a scalar that is not at the tuned value, if any */
     enum placement placement;
-    int threads; /* as in a call */
-    bool extra;  /* may be left out where the reference is slow, or has no result for it */
+    bool finite_poison; /* for all but the reference's own first call */
+    int threads;        /* as in a call */
+    bool extra;         /* may be left out where the reference is slow */
+    bool wild;          /* a free scalar is far from its tuned value, and may make no sense there */
 };
 
 struct plan {
@@ -41,6 +43,9 @@ struct probe planner_ordinary(struct planner *planner);
 /* Fresh probes; many more when `thorough`. Fails if a size that must be tried does not fit. */
 bool planner_plan(struct planner *planner, struct arena *arena, bool thorough, struct plan *plan,
                   struct error *err);
+
+/* Whether it may be ill-conditioned by design. */
+bool probe_is_hard(const struct probe *probe);
 
 /* "tiny values, at n=17, with 3 threads" */
 const char *probe_text(struct arena *arena, const struct probe *probe, const struct diet *diet);

@@ -114,7 +114,7 @@ static bool find_truth(struct witness *witness, struct answer *answer, const str
 {
     if (!run(witness, answer, inputs, 0, usable, err))
         return false;
-    bool hard = answer->probe.flavor->traits & FLAVOR_HARD;
+    bool hard = probe_is_hard(&answer->probe);
     *usable = *usable && (hard || is_near_reference(witness, answer, inputs));
     for (size_t i = 0; *usable && i < witness->kernel->param_count; i++) {
         struct answer_part *part = &answer->parts[i];
@@ -158,7 +158,7 @@ bool witness_testify(struct witness *witness, struct answer *answer, const struc
         return false;
     for (size_t i = 0; i < witness->kernel->param_count; i++) {
         const struct param *param = &witness->kernel->params[i];
-        found[i].hard = answer->probe.flavor->traits & FLAVOR_HARD;
+        found[i].hard = probe_is_hard(&answer->probe);
         if (is_floating_result(param))
             answer->parts[i].allowance = usable ? limit_widen(witness->kernel, param, found[i])
                                                 : limit_of(witness->kernel, param);
