@@ -25,6 +25,10 @@ static bool find_kernels(struct project *project, struct error *err)
         .exclude = config->exclude,
         .out = config->out,
         .flags = config->flags,
+        .index = project->read_only
+                     ? NULL
+                     : arena_printf(project->arena, "%s/index/%s", config->cache_dir.entries,
+                                    hash_text(config->root).hex),
         .notes = project->notes,
     };
     if (!scan_project(project->arena, &scan, &project->kernels, &project->kernel_count, err))

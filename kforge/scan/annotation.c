@@ -362,7 +362,8 @@ static bool parse_context(struct parser *parser)
     return true;
 }
 
-/* A hint goes on in a line that is indented further, or that a formatter must have wrapped. */
+/* A hint goes on in a line that is indented further, or that a formatter must have wrapped. One
+ * that starts like an annotation line must stand right under the hint's text. */
 static bool hint_goes_on(const struct parser *parser)
 {
     const struct comment *comment = parser->annotation->comment;
@@ -370,8 +371,10 @@ static bool hint_goes_on(const struct parser *parser)
     if (!*next)
         return false;
     size_t width = (size_t)comment_location(comment, parser->at).column + strcspn(next, " \n");
-    return here(parser).column > comment_location(comment, parser->line_start).column ||
-           (width > NARROWEST_WRAP && !find_line(peek_word(parser)));
+    int indent = here(parser).column - comment_location(comment, parser->line_start).column;
+    if (find_line(peek_word(parser)))
+        return indent > (int)strlen("hint");
+    return indent > 0 || width > NARROWEST_WRAP;
 }
 
 static bool parse_hint(struct parser *parser)
@@ -480,8 +483,10 @@ bool annotation_parse(struct arena *arena, const struct comment *comment,
     take(&parser, "@kforge");
     const char *word = peek_word(&parser);
     bool alone = at_line_end(skip_spaces(parser.at) + strlen(word));
-    if (!at_line_end(parser.at) && *word && (alone || !find_line(word)))
-        parse_name(&parser, &annotation->name);
+    if (!at_line_end(parser.at) && *word && (alone || !find_line(word))) {
+        annotation->name = word;
+        take(&parser, word);
+    }
     while (*skip_spaces(parser.at))
         if (!parse_line(&parser))
             return false;

@@ -36,7 +36,8 @@ struct mentions {
 struct annotation {
     const struct comment *comment;
     struct location where; /* of "@kforge" */
-    struct mention name, inputs, context;
+    const char *name;      /* NULL: the function's */
+    struct mention inputs, context;
     struct mentions buffers, varied, fixed, privates, template_arguments;
     struct mentions launch; /* grid, block and shared, with their values as extents */
     struct mentions *shapes;

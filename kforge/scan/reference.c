@@ -162,7 +162,7 @@ static bool describe(struct arena *arena, struct view *view, const struct annota
     if (ok && signature.is_global)
         launcher_add(arena, &launch, kernel, &signature.checks);
     kernel->added = buffer_finish(&signature.checks, arena);
-    kernel->name = annotation->name.name ? annotation->name.name : signature.name;
+    kernel->name = annotation->name ? annotation->name : signature.name;
     return ok;
 }
 

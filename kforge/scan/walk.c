@@ -11,12 +11,15 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { FILES_WORTH_AN_INDEX = 100 };
+
 struct walk {
     struct arena *arena, *scratch; /* the second is rewound after each folder */
     const struct scan_options *options;
     const char *root, *out; /* with their links resolved; the second may be NULL */
     struct strings exclude; /* from the root where they are under it */
     struct index *index;
+    size_t file_count;
     struct names seen;
     struct strings folders, links; /* still to visit */
     struct strings found;
@@ -76,6 +79,7 @@ static bool find_marker(int fd, bool *found)
 
 static void visit_file(struct walk *walk, const char *path, const struct stat *info)
 {
+    walk->file_count++;
     if (!S_ISREG(info->st_mode) || index_knows(walk->index, info))
         return;
     bool found = false;
@@ -212,7 +216,7 @@ bool walk_project(struct arena *arena, const struct scan_options *options, struc
     if (ok)
         visit_pending(&walk);
     struct error failure;
-    if (ok && !index_save(walk.index, &failure))
+    if (ok && walk.file_count >= FILES_WORTH_AN_INDEX && !index_save(walk.index, &failure))
         note(options->notes, NOTE_DETAIL, "%s", failure.message);
 
     *paths = (struct strings){0};

@@ -132,19 +132,23 @@ static bool take(struct reader *reader, struct piece *piece)
     return true;
 }
 
+/* The reader stands at the '('. */
 static void read_arguments(struct macros *macros, struct reader *reader, struct call *call)
 {
     struct piece piece;
-    for (size_t depth = 0; take(reader, &piece); macros->work++) {
-        depth -= token_is(piece.token, ")");
-        bool in_last = call->macro->variadic && call->argument_count == call->macro->params.count;
-        if (depth == 0 && call->argument_count)
-            return;
-        if (depth == 0 || (depth == 1 && token_is(piece.token, ",") && !in_last))
-            APPEND(macros->arena, call->arguments, call->argument_count, (struct pieces){0});
-        else
-            add(macros, &call->arguments[call->argument_count - 1], piece);
+    struct pieces argument = {0};
+    take(reader, &piece);
+    for (size_t depth = 1; depth && take(reader, &piece); macros->work++) {
         depth += token_is(piece.token, "(");
+        depth -= token_is(piece.token, ")");
+        bool in_rest =
+            call->macro->variadic && call->argument_count + 1 == call->macro->params.count;
+        if (depth == 0 || (depth == 1 && token_is(piece.token, ",") && !in_rest)) {
+            APPEND(macros->arena, call->arguments, call->argument_count, argument);
+            argument = (struct pieces){0};
+        } else {
+            add(macros, &argument, piece);
+        }
     }
 }
 
