@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 static const rlim_t LARGEST_FILE = (rlim_t)1 << 30;
 
@@ -87,7 +88,8 @@ static struct strings under_bubblewrap(struct arena *arena, const struct jail *j
 }
 
 /* Landlock keeps other processes' memory and environment closed, so all of /proc may be read. The
- * CUDA driver names its threads by writing there. */
+ * CUDA driver names its threads by writing there. Under a tool that is in a process which does not
+ * exist yet, so all of /proc is opened, unless the kernel's settings could then be written. */
 static const struct landlock_paths *paths_for(struct arena *arena, const struct jail *jail,
                                               struct cell cell)
 {
@@ -99,7 +101,9 @@ static const struct landlock_paths *paths_for(struct arena *arena, const struct 
     paths->devices = text_split(arena, "/dev/null /dev/zero", " ");
     if (cell.gpu) {
         strings_add_all(arena, &paths->devices, gpu_devices(arena));
-        strings_add(arena, &paths->devices, "/proc/self/task");
+        bool harmless = access("/proc/sys/kernel/core_pattern", W_OK) != 0;
+        strings_add(arena, &paths->devices,
+                    cell.under_tool && harmless ? "/proc" : "/proc/self/task");
     }
     return paths;
 }
@@ -125,26 +129,49 @@ struct process jail_process(struct arena *arena, const struct jail *jail, struct
                             .context = restraints};
 }
 
+static bool is_within(const char *path, const char *folder)
+{
+    return text_starts(path, folder) && strchr("/", path[strlen(folder)]);
+}
+
+/* Bubblewrap cannot mount on a link, so what is already there is not mounted again. */
+static void add_unless_covered(struct arena *arena, struct jail *jail, const char *path)
+{
+    for (size_t i = 0; i < jail->readable.count; i++)
+        if (is_within(path, jail->readable.items[i]))
+            return;
+    strings_add(arena, &jail->readable, path);
+}
+
 /* A folder such as the home folder or ~/.local may be a compiler's root, and holds much else. */
-static bool is_personal(struct arena *arena, const char *folder)
+static bool is_personal(const char *folder)
 {
     const char *home = getenv("HOME");
     return text_equal(folder, "/") || path_name(folder)[0] == '.' ||
-           (home &&
-            text_starts(arena_printf(arena, "%s/", home), arena_printf(arena, "%s/", folder)));
+           (home && is_within(home, folder));
 }
 
+/* Under its own name, and under the one that a link to it leads to. */
 static void add_readable(struct arena *arena, struct jail *jail, const char *folder)
 {
     static const char *const parts[] = {"bin", "include", "lib", "lib64", "libexec"};
-    if (folder[0] != '/' || strings_has(jail->readable, folder))
-        return;
-    if (!is_personal(arena, folder)) {
-        strings_add(arena, &jail->readable, folder);
-        return;
+    const char *real = folder[0] == '/' ? path_real(arena, folder) : NULL;
+    const char *names[] = {folder, real};
+    for (size_t name = 0; real && name < COUNT_OF(names); name++) {
+        if (!is_personal(real))
+            add_unless_covered(arena, jail, names[name]);
+        for (size_t i = 0; is_personal(real) && i < COUNT_OF(parts); i++)
+            add_unless_covered(arena, jail, path_join(arena, names[name], parts[i]));
     }
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        strings_add(arena, &jail->readable, path_join(arena, folder, parts[i]));
+}
+
+/* Idle threads spin long enough to be awake for a call, but not so long that on a busy machine they
+ * take the core from the thread that they wait for. */
+struct strings jail_thread_variables(struct arena *arena)
+{
+    struct strings variables = text_split(arena, "GOMP_SPINCOUNT=10000 KMP_BLOCKTIME=1", " ");
+    strings_add(arena, &variables, arena_printf(arena, "OMP_NUM_THREADS=%d", host_cores()));
+    return variables;
 }
 
 static void furnish(struct arena *arena, struct jail *jail, struct strings roots)
@@ -159,7 +186,7 @@ static void furnish(struct arena *arena, struct jail *jail, struct strings roots
     buffer_puts(&path, "/usr/bin:/bin");
     strings_add(arena, &jail->environment, buffer_finish(&path, arena));
     strings_add(arena, &jail->environment, "LC_ALL=C");
-    strings_add(arena, &jail->environment, arena_printf(arena, "OMP_NUM_THREADS=%d", host_cores()));
+    strings_add_all(arena, &jail->environment, jail_thread_variables(arena));
 
     struct strings names = text_split(arena, PASSED_VARIABLES, " ");
     for (size_t i = 0; i < names.count; i++)

@@ -18,6 +18,7 @@ struct cell {
     const char *writable; /* also its working, home and temporary folder */
     struct strings readable;
     bool gpu;
+    bool under_tool;      /* it is the program's child that uses the GPU */
     size_t private_bytes; /* its heap and stacks */
     size_t address_bytes; /* all that it maps; 0: no limit, which CUDA needs */
 };
@@ -29,6 +30,9 @@ bool jail_open(struct arena *arena, enum confinement wanted, struct strings root
 /* A process that runs `argv`, whose program is absolute, in the cell. */
 struct process jail_process(struct arena *arena, const struct jail *jail, struct cell cell,
                             struct strings argv);
+
+/* The OpenMP settings of every trial, as NAME=VALUE. */
+struct strings jail_thread_variables(struct arena *arena);
 
 const char *jail_name(const struct jail *jail);
 

@@ -39,7 +39,8 @@ static struct strings command_for(const struct runner *runner, struct arena *are
 static struct cell cell_for(const struct runner *runner, struct arena *arena, const char *folder)
 {
     const struct target *target = runner->target;
-    struct cell cell = {.writable = folder, .gpu = target->gpu >= 0};
+    struct cell cell = {
+        .writable = folder, .gpu = target->gpu >= 0, .under_tool = runner->tool.count > 0};
     strings_add(arena, &cell.readable, path_folder(arena, target->runner));
     strings_add(arena, &cell.readable, runner->program->folder);
     size_t threads = THREAD_OVERHEAD * (size_t)target->machine->units;
@@ -50,14 +51,13 @@ static struct cell cell_for(const struct runner *runner, struct arena *arena, co
     return cell;
 }
 
-/* The user's own code gets our environment, and as many threads as a candidate would. */
+/* The user's own code gets our environment, and threads as a candidate would. */
 static const char *const *trusted_environment(struct arena *arena)
 {
-    struct strings environment = {0};
+    struct strings environment = jail_thread_variables(arena);
     for (char **variable = environ; *variable; variable++)
-        if (!text_starts(*variable, "OMP_NUM_THREADS="))
+        if (!text_starts(*variable, "OMP_") && !text_starts(*variable, "GOMP_"))
             strings_add(arena, &environment, *variable);
-    strings_add(arena, &environment, arena_printf(arena, "OMP_NUM_THREADS=%d", host_cores()));
     return environment.items;
 }
 
