@@ -74,7 +74,7 @@ static void plan_names(struct plan *plan, const struct outline *outline)
         for (size_t n = 0; n < item->name_count; n++) {
             const struct declared *declared = &item->names[n];
             const struct token *name = &code->tokens[declared->name];
-            if (!declared->defined || names_has(&code->macros, name->text))
+            if (!declared->defined || code_is_macro(code, declared->name))
                 continue;
             if (declared->kind == DECLARED_TAG ||
                 (declared->kind == DECLARED_NAMESPACE && !outline_is_library_namespace(name)))

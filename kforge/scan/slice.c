@@ -49,34 +49,31 @@ static void link_surroundings(struct arena *arena, struct slicer *slicer)
     }
 }
 
-/* Standard and CUDA headers heed only the macros that is_switch knows. Others may heed any. */
+static bool starts_with_any(const char *text, const char *starts)
+{
+    for (size_t length; (length = strcspn(starts, " ")); starts += length + (starts[length] == ' '))
+        if (strncmp(text, starts, length) == 0)
+            return true;
+    return false;
+}
+
+/* The headers of the language, the system and CUDA heed only the macros that is_switch knows.
+ * Other libraries' may heed any. */
 static bool is_standard_header(const struct token *header)
 {
-    static const char *const starts[] = {
-        "sys/", "cuda", "cub", "cooperative_groups", "curand", "thrust/", "std", "arm_", "device_"};
     const char *name = header->text + (header->text[0] != '\0');
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (text_starts(name, starts[i]))
-            return true;
-    char stem[32] = "";
-    size_t length = strcspn(name, ".>\"");
-    memcpy(stem, name, length < sizeof stem ? length : 0);
-    return !strpbrk(name, "./") || text_ends(stem, "intrin") ||
-           token_is_any(&(struct token){.text = stem},
-                        "assert complex ctype errno fcntl fenv float inttypes limits locale malloc "
-                        "math memory "
-                        "mma omp pthread signal string strings tgmath time unistd vector_types "
-                        "math_constants");
+    return !strpbrk(name, "./") || strstr(name, "intrin.h") ||
+           starts_with_any(
+               name, "std assert. complex. ctype. errno. fenv. float. inttypes. limits. locale. "
+                     "malloc. math memory. signal. string tgmath. time. omp. mpi. arm_ "
+                     "sys/ arpa/ net dirent. dlfcn. fcntl. getopt. glob. pthread. sched. unistd. "
+                     "windows. cuda cub cudnn cufft curand cusolver cusparse cooperative_groups "
+                     "device_ mma. nccl. nvml. nvtx thrust/ vector_");
 }
 
 static bool is_switch(const char *macro)
 {
-    static const char *const starts[] = {"_",     "NDEBUG",  "CUDA",       "CUB",
-                                         "CCCL_", "THRUST_", "LIBCUDACXX_"};
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (text_starts(macro, starts[i]))
-            return true;
-    return false;
+    return starts_with_any(macro, "_ NDEBUG CUDA CUB CCCL_ THRUST_ LIBCUDACXX_ NV");
 }
 
 struct later_headers {

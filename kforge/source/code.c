@@ -61,6 +61,12 @@ static bool holds_statement(const struct code *code, const struct token *at)
     return false;
 }
 
+static void note_first(struct arena *arena, struct names *macros, const struct token *name)
+{
+    if (!names_has(macros, name->text))
+        names_put(arena, macros, name->text, (void *)name);
+}
+
 /* Returns whether it found a new statement macro, which may make another one. */
 static bool list_macros(struct arena *arena, struct code *code)
 {
@@ -69,9 +75,9 @@ static bool list_macros(struct arena *arena, struct code *code)
         const struct token *name = directive_macro(token);
         if (!name)
             continue;
-        names_add(arena, &code->macros, name->text);
+        note_first(arena, &code->macros, name);
         if (directive_takes_arguments(token))
-            names_add(arena, &code->macros_with_arguments, name->text);
+            note_first(arena, &code->macros_with_arguments, name);
         if (holds_statement(code, name + 1))
             found |= names_add(arena, &code->statement_macros, name->text);
     }
@@ -155,10 +161,21 @@ size_t code_find(const struct code *code, size_t at, size_t end, const char *wor
     return at < end ? at : end;
 }
 
+static bool is_defined_before(const struct code *code, const struct names *macros, size_t at)
+{
+    const struct token *first =
+        code_is_name(code, at) ? names_get(macros, code->tokens[at].text) : NULL;
+    return first && first < &code->tokens[at];
+}
+
+bool code_is_macro(const struct code *code, size_t at)
+{
+    return is_defined_before(code, &code->macros, at);
+}
+
 bool code_calls_macro(const struct code *code, size_t at)
 {
-    return code_is_name(code, at) &&
-           names_has(&code->macros_with_arguments, code->tokens[at].text) &&
+    return is_defined_before(code, &code->macros_with_arguments, at) &&
            code_is(code, code_next(code, at), "(");
 }
 

@@ -12,7 +12,7 @@ struct code {
     const struct token *tokens;
     size_t count;
     size_t *closers; /* for an opening bracket, its partner or `count`; otherwise 0 */
-    struct names macros, macros_with_arguments;
+    struct names macros, macros_with_arguments; /* each with its name in its first #define */
     struct names statement_macros; /* those that may stand for whole declarations or pragmas */
 };
 
@@ -38,6 +38,8 @@ size_t code_skip_attributes(const struct code *code, size_t at);
 /* The first of `words` from `at` on, outside brackets; `end` if there is none before it. */
 size_t code_find(const struct code *code, size_t at, size_t end, const char *words);
 
+/* Whether the name may be a macro at that point, in any branch. */
+bool code_is_macro(const struct code *code, size_t at);
 bool code_calls_macro(const struct code *code, size_t at);
 
 /* Keywords that make up an arithmetic type, and those that only qualify a declaration. */

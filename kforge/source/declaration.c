@@ -31,15 +31,10 @@ static void advance(struct reader *reader)
     reader->at = code_skip_attributes(reader->code, code_skip(reader->code, reader->at));
 }
 
-static bool is_macro(const struct code *code, size_t at)
-{
-    return code_is_name(code, at) && names_has(&code->macros, code->tokens[at].text);
-}
-
 static void declare(struct reader *reader, struct declared declared)
 {
     struct item *item = reader->item;
-    item->understood &= !is_macro(reader->code, declared.name);
+    item->understood &= !code_is_macro(reader->code, declared.name);
     APPEND(reader->arena, item->names, item->name_count, declared);
 }
 
@@ -124,7 +119,7 @@ static void read_tagged_type(struct reader *reader)
     bool is_enum = at_word(reader, "enum");
     while (at_word(reader, "struct class union enum"))
         advance(reader);
-    while (is_macro(code, reader->at) || at_word(reader, "("))
+    while (code_is_macro(code, reader->at) || at_word(reader, "("))
         advance(reader);
     bool named = code_is_name(code, reader->at);
     if (named)
@@ -139,7 +134,7 @@ static void read_tagged_type(struct reader *reader)
     if (defined) {
         /* A macro before the body may be the tag. */
         reader->item->understood &=
-            named || !(is_macro(code, reader->at - 1) || code_is(code, reader->at - 1, ")"));
+            named || !(code_is_macro(code, reader->at - 1) || code_is(code, reader->at - 1, ")"));
         (is_enum ? declare_enumerators : declare_nested)(reader, reader->at);
         advance(reader);
     }
@@ -215,7 +210,7 @@ static bool read_suffix(struct reader *reader)
         return true;
     }
     bool known = at_word(reader, "( [ { & &&") || code_is_specifier(code, reader->at) ||
-                 is_macro(code, reader->at);
+                 code_is_macro(code, reader->at);
     reader->declarator.initialised |= at_word(reader, "{");
     advance(reader);
     return known;

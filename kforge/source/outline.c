@@ -63,7 +63,7 @@ static bool mentions_statement_macro(const struct code *code, size_t at, size_t 
 {
     for (; at < end; at++)
         if (code_is(code, at, "_Pragma") ||
-            names_has(&code->statement_macros, code->tokens[at].text))
+            (code_is_macro(code, at) && names_has(&code->statement_macros, code->tokens[at].text)))
             return true;
     return false;
 }

@@ -22,8 +22,7 @@ static const char *const unreached[] = {
     "void loop() {\n#pragma unroll\nfor (;;) {}\n}",
     "void local() {\n#define LOCAL 4\n#if LOCAL\nuse(LOCAL);\n#endif\n#undef LOCAL\n}",
     "#pragma omp declare simd\nfloat lane(float a) { return a; }",
-    "template <class T, int N = (1 > 2)> Box<Box<T>> boxed(T t = T{1}) noexcept { return "
-    "{}; }",
+    "template <class T, int N = (1 > 2)> Box<Box<T>> boxed(T t = T{1}) noexcept { return {}; }",
     "template <> auto boxed<int>(int t) -> Box<int> { return {}; }",
     "struct Other : Base<int> { Other(); int a, b; }; Other::Other() : a(1), b{2} {}",
     "typedef struct { enum { INNER } kind; } record, *record_pointer;",
@@ -33,10 +32,10 @@ static const char *const unreached[] = {
     "void (*handler)(int); void declared(int), also(void);",
     "std::vector<int> numbers{1, 2};",
     "#define UNUSED(a) do { twice(a); } while (0)",
+
     "#ifdef DEBUG\nint level;\n#elif 1\n#else\n#define LEVEL 0\n#endif",
     "namespace tools { namespace { int count; } }",
-    "#ifdef __cplusplus\nextern \"C\" {\n#endif\nvoid exported(void);\n#ifdef "
-    "__cplusplus\n}\n#endif",
+    "#if __cplusplus\nextern \"C\" {\n#endif\nvoid api(void);\n#if __cplusplus\n}\n#endif",
     "#if 0\nit's { not code\n#endif",
     "#include \"kforge_kernels.h\"",
 };
@@ -99,6 +98,7 @@ static void a_neighbour_stays_out_whatever_surrounds_it(void **state)
         {"#define INLINE(n) static inline\nINLINE(1) void other() { h(77); }", ""},
         {"#define OTHER 77\n#include <math.h>\n#include <vector>\n#include <cuda_fp16.h>", ""},
         {"float sum(float *y) { return 77; }", "float sum = 0; g(sum, p.sum, p->sum);"},
+        {"void check(int line) { h(77); }\n#define check() { check(__LINE__); }", ""},
         {"float y() { return 77; }", "g(y);"},
         {"float a() { return 77; }\n#define TWICE(a) a + a", "TWICE(1);"},
         {"int other_one() { return 77; }\n#define CALL(t) g_##t()", "CALL(int);"},
