@@ -20,7 +20,7 @@ struct rules {
 };
 
 /* What one call of the reasoner works from. */
-struct view {
+struct survey {
     struct arena *arena;
     const struct rulebook *book;
     const struct history *history;
@@ -29,35 +29,35 @@ struct view {
     struct error *err;
 };
 
-static struct view view_open(struct reasoner *reasoner, struct arena *arena,
-                             const struct history *history, struct error *err)
+static struct survey survey_open(struct reasoner *reasoner, struct arena *arena,
+                                 const struct history *history, struct error *err)
 {
     const struct rulebook *book = &((struct rules *)reasoner)->book;
-    struct view view = {.arena = arena, .book = book, .history = history, .err = err};
-    view.matches =
+    struct survey survey = {.arena = arena, .book = book, .history = history, .err = err};
+    survey.matches =
         match_find(arena, history->kernel, history->shape, book->operations, book->operation_count);
     for (size_t i = 0; i < history->idea_count; i++)
         if (text_equal(history->ideas[i]->reasoner, reasoner->name))
-            strings_add(arena, &view.tags, history->ideas[i]->tag);
-    return view;
+            strings_add(arena, &survey.tags, history->ideas[i]->tag);
+    return survey;
 }
 
-static const struct match *find_match(const struct view *view, const char *text)
+static const struct match *find_match(const struct survey *survey, const char *text)
 {
-    for (size_t i = 0; i < view->matches.count; i++)
-        if (text_equal(view->matches.items[i].text, text))
-            return &view->matches.items[i];
+    for (size_t i = 0; i < survey->matches.count; i++)
+        if (text_equal(survey->matches.items[i].text, text))
+            return &survey->matches.items[i];
     return NULL;
 }
 
 /* Two matches can both pass, with epsilons that are close, say. The true one errs least. */
-static const struct match *proven_match(const struct view *view)
+static const struct match *proven_match(const struct survey *survey)
 {
     const struct match *best = NULL;
     double least_error = 0;
-    for (size_t i = 0; i < view->history->attempt_count; i++) {
-        const struct attempt *attempt = view->history->attempts[i];
-        const struct match *match = find_match(view, attempt->draft->tag);
+    for (size_t i = 0; i < survey->history->attempt_count; i++) {
+        const struct attempt *attempt = survey->history->attempts[i];
+        const struct match *match = find_match(survey, attempt->draft->tag);
         double error = attempt->verdict.error;
         if (!match || attempt->verdict.outcome != OUTCOME_PASSED)
             continue;
@@ -70,11 +70,11 @@ static const struct match *proven_match(const struct view *view)
 }
 
 /* With `advice` NULL: whether any idea was tried on the match. */
-static bool was_tried(const struct view *view, const struct advice *advice,
+static bool was_tried(const struct survey *survey, const struct advice *advice,
                       const struct match *match)
 {
-    for (size_t i = 0; i < view->tags.count; i++) {
-        struct strings lines = text_split(view->arena, view->tags.items[i], "\n");
+    for (size_t i = 0; i < survey->tags.count; i++) {
+        struct strings lines = text_split(survey->arena, survey->tags.items[i], "\n");
         if (strings_has(lines, match->text) &&
             (!advice || text_equal(lines.items[0], advice->name)))
             return true;
@@ -83,18 +83,18 @@ static bool was_tried(const struct view *view, const struct advice *advice,
 }
 
 /* Finds the lowest method, up to rung `highest`, whose idea is new and applies to the parent. */
-static bool next_method(const struct view *view, const struct match *match,
+static bool next_method(const struct survey *survey, const struct match *match,
                         const struct measures *parent, int highest, const struct method **next)
 {
     *next = NULL;
-    for (size_t i = 0; i < view->book->method_count; i++) {
-        const struct method *method = &view->book->methods[i];
+    for (size_t i = 0; i < survey->book->method_count; i++) {
+        const struct method *method = &survey->book->methods[i];
         bool fits;
         long long applies = 0;
-        if (method->recipe->rung > highest || was_tried(view, method->advice, match))
+        if (method->recipe->rung > highest || was_tried(survey, method->advice, match))
             continue;
-        if (!draft_fits(view->arena, view->history, method, match, &fits, view->err) ||
-            (fits && !expr_eval(method->advice->when, parent->values, &applies, view->err)))
+        if (!draft_fits(survey->arena, survey->history, method, match, &fits, survey->err) ||
+            (fits && !expr_eval(method->advice->when, parent->values, &applies, survey->err)))
             return false;
         if (applies) {
             *next = method;
@@ -105,10 +105,11 @@ static bool next_method(const struct view *view, const struct match *match,
 }
 
 /* Adds the match to the request's idea for this advice, if there is one or room for one. */
-static bool propose(struct view *view, struct idea_request *request, const struct advice *advice,
-                    const struct measures *parent, const struct match *match)
+static bool propose(struct survey *survey, struct idea_request *request,
+                    const struct advice *advice, const struct measures *parent,
+                    const struct match *match)
 {
-    struct arena *arena = view->arena;
+    struct arena *arena = survey->arena;
     size_t at = 0;
     while (at < request->count && request->ideas[at].text != advice->text)
         at++;
@@ -120,22 +121,23 @@ static bool propose(struct view *view, struct idea_request *request, const struc
 
     struct idea *idea = &request->ideas[at];
     idea->tag = arena_printf(arena, "%s\n%s", idea->tag, match->text);
-    strings_add(arena, &view->tags, idea->tag);
+    strings_add(arena, &survey->tags, idea->tag);
     return true;
 }
 
-static bool probe(struct view *view, struct idea_request *request, const struct measures *parent)
+static bool probe(struct survey *survey, struct idea_request *request,
+                  const struct measures *parent)
 {
-    bool first_round = view->tags.count == 0;
+    bool first_round = survey->tags.count == 0;
     int most_doubt = INT_MAX, probes = 0;
-    for (size_t i = 0; i < view->matches.count && probes < MOST_PROBES; i++) {
-        const struct match *match = &view->matches.items[i];
+    for (size_t i = 0; i < survey->matches.count && probes < MOST_PROBES; i++) {
+        const struct match *match = &survey->matches.items[i];
         const struct method *method;
-        if (match->doubt > most_doubt || was_tried(view, NULL, match))
+        if (match->doubt > most_doubt || was_tried(survey, NULL, match))
             continue;
-        if (!next_method(view, match, parent, INT_MAX, &method))
+        if (!next_method(survey, match, parent, INT_MAX, &method))
             return false;
-        if (!method || !propose(view, request, method->advice, parent, match))
+        if (!method || !propose(survey, request, method->advice, parent, match))
             continue;
         if (first_round && probes == 0)
             most_doubt = match->doubt + DOUBT_SLACK;
@@ -144,55 +146,51 @@ static bool probe(struct view *view, struct idea_request *request, const struct 
     return true;
 }
 
-/* `rung` is the round's: the first idea that is proposed settles it. */
-static bool climb(struct view *view, struct idea_request *request, const struct measures *parent,
-                  const struct match *match, int *rung)
+/* Proposes the ideas of the lowest rung that has any left. */
+static bool climb(struct survey *survey, struct idea_request *request,
+                  const struct measures *parent, const struct match *match)
 {
-    for (;;) {
+    for (int rung = INT_MAX;;) {
         const struct method *method;
-        if (!next_method(view, match, parent, *rung, &method))
+        if (!next_method(survey, match, parent, rung, &method))
             return false;
-        if (!method || !propose(view, request, method->advice, parent, match))
+        if (!method || !propose(survey, request, method->advice, parent, match))
             return true;
-        *rung = method->recipe->rung;
+        rung = method->recipe->rung;
     }
 }
 
+/* A recipe is a whole program, the same from any parent, so only the fastest gets ideas. */
 static bool think(struct reasoner *reasoner, struct arena *arena, const struct history *history,
                   struct idea_request *requests, size_t count, struct error *err)
 {
-    struct view view = view_open(reasoner, arena, history, err);
-    const struct match *proven = proven_match(&view);
-    int rung = INT_MAX;
-    for (struct idea_request *request = requests; request < requests + count; request++) {
-        struct measures parent = {0};
-        measures_add_device(arena, &parent, history->arch, &history->baseline.device);
-        measures_add_verdict(arena, &parent, history->arch.gpu,
-                             request->parent ? &request->parent->verdict
-                                             : &history->baseline.reference);
-        request->ideas = NULL;
-        request->count = 0;
-        if (proven ? !climb(&view, request, &parent, proven, &rung)
-                   : request == requests && !probe(&view, request, &parent))
-            return false;
-    }
-    return true;
+    if (!count)
+        return true;
+    struct measures parent = {0};
+    measures_add_device(arena, &parent, history->arch, &history->baseline.device);
+    measures_add_verdict(arena, &parent, history->arch.gpu,
+                         requests->parent ? &requests->parent->verdict
+                                          : &history->baseline.reference);
+
+    struct survey survey = survey_open(reasoner, arena, history, err);
+    const struct match *proven = proven_match(&survey);
+    return proven ? climb(&survey, requests, &parent, proven) : probe(&survey, requests, &parent);
 }
 
-static bool write_drafts(const struct view *view, struct draft_request *request, const char *advice,
-                         const struct match *match, size_t wanted)
+static bool write_drafts(const struct survey *survey, struct draft_request *request,
+                         const char *advice, const struct match *match, size_t wanted)
 {
-    for (size_t i = 0; i < view->book->method_count && wanted; i++) {
-        const struct method *method = &view->book->methods[i];
+    for (size_t i = 0; i < survey->book->method_count && wanted; i++) {
+        const struct method *method = &survey->book->methods[i];
         bool fits;
         if (!text_equal(method->advice->name, advice))
             continue;
-        if (!draft_fits(view->arena, view->history, method, match, &fits, view->err))
+        if (!draft_fits(survey->arena, survey->history, method, match, &fits, survey->err))
             return false;
         if (!fits)
             continue;
-        APPEND(view->arena, request->drafts, request->count,
-               draft_write(view->arena, view->history, method, match));
+        APPEND(survey->arena, request->drafts, request->count,
+               draft_write(survey->arena, survey->history, method, match));
         wanted--;
     }
     return true;
@@ -201,15 +199,13 @@ static bool write_drafts(const struct view *view, struct draft_request *request,
 static bool implement(struct reasoner *reasoner, struct arena *arena, const struct history *history,
                       struct draft_request *requests, size_t count, struct error *err)
 {
-    struct view view = view_open(reasoner, arena, history, err);
+    struct survey survey = survey_open(reasoner, arena, history, err);
     for (struct draft_request *request = requests; request < requests + count; request++) {
         struct strings lines = text_split(arena, request->idea->tag, "\n");
         size_t each = lines.count > 2 ? 1 : request->wanted;
-        request->drafts = NULL;
-        request->count = 0;
         for (size_t i = 1; i < lines.count; i++) {
-            const struct match *match = find_match(&view, lines.items[i]);
-            if (match && !write_drafts(&view, request, lines.items[0], match, each))
+            const struct match *match = find_match(&survey, lines.items[i]);
+            if (match && !write_drafts(&survey, request, lines.items[0], match, each))
                 return false;
         }
     }

@@ -1,7 +1,5 @@
 #include "rules/size.h"
 
-#include <string.h>
-
 /* Products stop here, far above any buffer, so that conditions can still compute with them. */
 static const long long SIZE_CEILING = 1LL << 44;
 
@@ -116,38 +114,19 @@ enum likeness size_compare(const struct size *a, const struct size *b)
     return likeness;
 }
 
-/* Fully bracketed and in long long, as expr_eval computes. */
-static const char *expr_code(struct arena *arena, const struct expr *expr)
+static const char *factor_code(struct arena *arena, const struct factor *factor)
 {
-    if (expr->kind == EXPR_NUMBER)
-        return arena_printf(arena, "%lld", expr->number);
-    if (expr->kind == EXPR_NAME)
-        return arena_printf(arena, "(long long)%s", expr->name);
-
-    const char *a = expr_code(arena, expr->operands[0]);
-    if (expr->operand_count == 1)
-        return arena_printf(arena, "(%s %s)", expr->name, a);
-    const char *b = expr_code(arena, expr->operands[1]);
-    if (expr->operand_count == 3)
-        return arena_printf(arena, "(%s ? %s : %s)", a, b, expr_code(arena, expr->operands[2]));
-    if (text_equal(expr->name, "cdiv"))
-        return arena_printf(arena, "((%s + %s - 1) / %s)", a, b, b);
-    if (text_equal(expr->name, "min") || text_equal(expr->name, "max"))
-        return arena_printf(arena, "(%s %c %s ? %s : %s)", a,
-                            text_equal(expr->name, "min") ? '<' : '>', b, a, b);
-    return arena_printf(arena, "(%s %s %s)", a, expr->name, b);
+    if (factor->expr->kind != EXPR_OPERATOR)
+        return factor->text;
+    return factor->varied ? arena_printf(arena, "(%s)", expr_c_text(arena, factor->expr, ""))
+                          : arena_printf(arena, "%lld", factor->value);
 }
 
 char *size_code(struct arena *arena, const struct size *size, struct replacements names)
 {
     struct buffer code = {0};
     buffer_puts(&code, size->count > 1 ? "(long long)" : size->count ? "" : "1");
-    for (size_t i = 0; i < size->count; i++) {
-        const struct factor *factor = size->factors[i];
-        buffer_printf(&code, "%s%s", i ? " * " : "",
-                      factor->expr->kind != EXPR_OPERATOR ? factor->text
-                      : factor->varied                    ? expr_code(arena, factor->expr)
-                                       : arena_printf(arena, "%lld", factor->value));
-    }
+    for (size_t i = 0; i < size->count; i++)
+        buffer_printf(&code, "%s%s", i ? " * " : "", factor_code(arena, size->factors[i]));
     return words_replace(arena, buffer_finish(&code, arena), names);
 }

@@ -37,7 +37,11 @@ static inline int is_worth_threads(const struct product *p)
 static int matmul(const element_t *a, const element_t *b, const element_t *bias, element_t *c,
                   ptrdiff_t m, ptrdiff_t n, ptrdiff_t k, element_t alpha, element_t beta)
 {
-    if (m <= 0 || n <= 0 || k <= 0)
-        return -1;
-    return multiply(&(struct product){a, b, bias, c, m, n, k, alpha, beta});
+    const struct product p = {a, b, bias, c, m, n, k, alpha, beta};
+    if (m > 0 && n > 0 && k > 0)
+        return multiply(&p);
+    for (ptrdiff_t row = 0; row < m; row++)
+        for (ptrdiff_t col = 0; col < n; col++)
+            c[row * n + col] = starting_value(&p, row, col);
+    return 0;
 }

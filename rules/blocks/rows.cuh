@@ -17,7 +17,9 @@ static int process_rows(const Operation &operation, Rows rows, cudaStream_t stre
 
 static int dispatch(const Operation &operation, Rows rows, cudaStream_t stream)
 {
-    if (rows.count <= 0 || rows.cols <= 0 || rows.cols > MOST_COLS)
+    if (rows.count <= 0 || rows.cols <= 0)
+        return 0;
+    if (rows.cols > MOST_COLS)
         return DECLINED;
     return rows.cols % 4 == 0 ? process_rows<4>(operation, rows, stream)
                               : process_rows<1>(operation, rows, stream);

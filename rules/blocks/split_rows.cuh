@@ -1,4 +1,5 @@
 #pragma once
+#include "blocks/device.cuh"
 #include "blocks/scratch.cuh"
 #include "blocks/two_passes.cuh"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-constexpr int WARP = 32;
+enum { WARP = 32 };
 constexpr unsigned ALL_LANES = 0xffffffff;
 
 __host__ __device__ constexpr int power_of_two_from(long long least)

@@ -16,7 +16,8 @@
 
 #include "blocks/fragment.cuh"
 
-constexpr int WARPS = divide_up(MOST_COLS, WARP *ITEMS), THREADS = WARPS * WARP;
+constexpr int THREADS = WARP * divide_up(divide_up(MOST_COLS, ITEMS), WARP);
+constexpr int WARPS = THREADS / WARP;
 
 template <int WIDTH>
 __global__ void __launch_bounds__(THREADS) row_per_block(Operation operation, Rows rows)

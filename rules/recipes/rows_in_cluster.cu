@@ -18,7 +18,9 @@
 #include "blocks/cluster.cuh"
 #include "blocks/fragment.cuh"
 
-constexpr int WARPS = divide_up(MOST_COLS, BLOCKS *WARP *ITEMS), THREADS = WARPS * WARP;
+constexpr int BLOCK_COLS = divide_up(MOST_COLS, BLOCKS);
+constexpr int THREADS = WARP * divide_up(divide_up(BLOCK_COLS, ITEMS), WARP);
+constexpr int WARPS = THREADS / WARP;
 
 template <int WIDTH>
 __global__ void __launch_bounds__(THREADS) row_per_cluster(Operation operation, Rows rows)
