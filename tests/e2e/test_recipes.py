@@ -1,0 +1,97 @@
+"""Every recipe compiles where it claims to, and passes the judge at awkward sizes."""
+
+import re
+import shutil
+
+import pytest
+from operations import layer_norm, linear, softmax, update
+from project import REPOSITORY
+
+STRICT = ("-Wall", "-Wextra", "-Werror")
+RECIPES = REPOSITORY / "rules/recipes"
+
+CPU_KERNELS = {
+    "linear": linear("linear", 45, "vary tokens=0..50 inputs=0..400"),
+    "update": update("update"),
+    "soft": softmax("soft", 9, 67, "vary classes=1..99"),
+    "norm": layer_norm("norm", 1, 65539),
+}
+GPU_SHAPES = [(999, 37), (301, 4099), (33, 50000), (3, 1000004)]
+GPU_KERNELS = {
+    f"{operation.__name__}_{cols}": operation(f"{operation.__name__}_{cols}", rows, cols)
+    for operation in (softmax, layer_norm)
+    for rows, cols in GPU_SHAPES
+}
+
+
+@pytest.fixture
+def drafts(program, project):
+    """Writes the kernels, and then their drafts. Gives those files and their compiler flags."""
+    driver = program.parent.parent / "drivers" / "drafts"
+    if not driver.exists():
+        pytest.skip(f"{driver} is not built")
+
+    def write(kernels, arch):
+        for name, text in kernels.items():
+            project.write(f"{name}.c", text)
+        folder = project.scratch / arch
+        flags = project.shell(driver, arch, folder).out.split()
+        return sorted(folder.iterdir()), flags
+
+    return write
+
+
+def kernel_of(draft):
+    return draft.name.partition(".")[0]
+
+
+def recipe_of(draft):
+    return draft.name.partition(".")[2]
+
+
+def names(pattern):
+    return {path.name for path in RECIPES.glob(pattern)}
+
+
+def judge(project, files, *options):
+    for kernel in sorted({kernel_of(file) for file in files}):
+        own = [file for file in files if kernel_of(file) == kernel]
+        candidates = project.run("try", kernel, *own, "--json", *options).json()["candidates"]
+        assert [candidate["passed"] for candidate in candidates] == [True] * len(own)
+
+
+def test_cpu_recipes_pass_the_judge(project, drafts):
+    files, _ = drafts(CPU_KERNELS, "x86-64")
+    assert {recipe_of(file) for file in files} == names("*.c")
+    judge(project, files)
+
+
+@pytest.mark.parametrize("arch", ["x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4", "aarch64"])
+def test_cpu_recipes_compile_without_warnings(project, drafts, arch):
+    machine = "aarch64" if arch == "aarch64" else "x86_64"
+    compiler = shutil.which(f"{machine}-linux-gnu-gcc") or pytest.skip(f"no gcc for {machine}")
+    files, flags = drafts(CPU_KERNELS, arch)
+    assert {recipe_of(file) for file in files} == names("*.c")
+    project.shell(compiler, *flags, *STRICT, "-fsyntax-only", *files)
+
+
+def oldest_claim(recipe):
+    return re.search(r"arch +(sm_\d+)", (RECIPES / recipe).read_text())[1]
+
+
+@pytest.mark.parametrize("recipe", sorted(names("*.cu")))
+def test_gpu_recipe_compiles_for_its_oldest_architecture(project, drafts, nvcc, recipe):
+    """nvcc is slow, so the recipes take turns at the operations."""
+    files, flags = drafts(GPU_KERNELS, oldest_claim(recipe))
+    own = [file for file in files if recipe_of(file) == recipe]
+    draft = own[-(sorted(names("*.cu")).index(recipe) % 2)]
+    project.shell(nvcc, *flags, "-Werror=all-warnings", "-cubin", draft)
+
+
+@pytest.mark.gpu
+def test_gpu_recipes_pass_the_judge(project, drafts):
+    project.configure(arch="native")
+    project.write("soft.c", softmax("soft", 1, 2))
+    arch = project.kernels("status")["soft"]["arch"]
+    files, _ = drafts(GPU_KERNELS, arch)
+    judge(project, files)

@@ -1,0 +1,28 @@
+"""Whole searches with the rules, on references that share no name with a recipe."""
+
+import re
+
+from operations import layer_norm, linear
+
+
+def test_a_product_climbs_the_ladder(project):
+    project.write("linear.c", linear("linear", 19))  # too small for threads and their noise
+    log = project.run("-v", "--sweep", 0, "--rounds", 3).err
+    for how in ("one row of the result", "tiles over a strip", "packed panels"):
+        assert re.search(rf"\dx\): {how}", log)
+
+    shown = project.run("show", "linear").out
+    assert "matmul(x, w, offset, z, tokens, 77, inputs, 1, 0) TRANSPOSE_B=1" in shown
+
+
+def test_behaviour_tells_the_weight_from_the_bias(project):
+    project.write("norm.c", layer_norm("norm", 8, 1000, tables=("beta", "gamma")))
+    assert project.kernels("--rounds", 1)["norm"]["outcome"] == "tuned"
+    (winner,) = project.out.glob("norm.*64*.c")
+    assert "layer_norm(h, gamma, beta, h, THREADS, WIDTH, 0.0003f)" in winner.read_text()
+
+
+def test_a_near_miss_keeps_its_reference(project):
+    project.write("norm.c", layer_norm("norm", 8, 1000, divisor="WIDTH - 1"))
+    row = project.kernels("--rounds", 1)["norm"]
+    assert (row["outcome"], row["trials"]) == ("unbeaten", 2)
