@@ -12,8 +12,9 @@
 //   when      MOST_COLS > 32768 && MOST_COLS <= 32768 * units && cols % 4 == 0
 //   how       a ring in shared memory for each block
 
-// tune THREADS=256,512 FLIGHT_KIB=32,48,24,16 CACHE_HINTS=1,2,0 RING_KIB=224,192,160
-// require (RING_KIB + 1) * 1024 <= shared_limit && RING_KIB - FLIGHT_KIB >= 128
+// tune THREADS=512,256 FLIGHT_KIB=24,32,48,16 PEEK_KIB=24,8 RING_KIB=224,160
+// require (RING_KIB + 1) * 1024 <= shared_limit && (RING_KIB + 65) * 1024 > shared_limit
+// require RING_KIB - FLIGHT_KIB >= 128
 
 #include OPERATION
 
@@ -30,11 +31,13 @@ constexpr int LAG = RING - FLIGHT, GROUP = 1024 / THREADS;
 static_assert(RING % GROUP == 0, "a group does not wrap around the ring");
 static_assert(LAG >= PACKS && LAG < 2 * PACKS, "each turn posts the next turn's row");
 
-constexpr int EARLY = 1536 / THREADS; // steps that cover the latency of the L2 cache
-constexpr int HELD =
-    THREADS == 256 ? 42 : 12; // packs of table entries that registers have room for
-constexpr Access STORES = CACHE_HINTS >= 1 ? Access::ONCE : Access::PLAIN;
-constexpr Access LOADS = CACHE_HINTS >= 2 ? Access::ONCE : Access::PLAIN;
+// How many steps early it asks for table entries, and for the team's summaries.
+constexpr int EARLY = 1536 / THREADS, PEEK = PEEK_KIB * 64 / THREADS;
+
+// The packs of table entries that registers have room for. The others stay in the L2 cache only if
+// the rows give way to them.
+constexpr int HELD = THREADS == 256 ? 42 : 12;
+constexpr Access STREAM = Operation::TABLES ? Access::ONCE : Access::PLAIN;
 
 // Packs are summed up GROUP at a time, from pack `first` of the row on.
 __device__ __forceinline__ Summary summarize_group(const Own &own, int first, const Pack<4> *slots)
@@ -101,12 +104,12 @@ __global__ void __launch_bounds__(THREADS, 1)
             tables.fetch(operation, own, soon % PACKS, false, turn.has(soon / PACKS));
 
             const auto entries = [&](int t) { return tables.entries[i][t]; };
-            store_if<STORES>(turn.has(0) && own.has(i),
+            store_if<STREAM>(turn.has(0) && own.has(i),
                              own.address(rows.y + turn.row * rows.cols, i),
                              map_pack(map, ring[slot * THREADS], entries));
             const float *x = rows.x + turn.at(copied / PACKS) * rows.cols;
-            copy_async_if<LOADS>(turn.has(copied / PACKS) && own.has(copied % PACKS),
-                                 &ring[slot * THREADS], own.address(x, copied % PACKS));
+            copy_async_if<STREAM>(turn.has(copied / PACKS) && own.has(copied % PACKS),
+                                  &ring[slot * THREADS], own.address(x, copied % PACKS));
 
             await_copies<FLIGHT>();
             if (summed % GROUP == GROUP - 1) {
@@ -119,7 +122,7 @@ __global__ void __launch_bounds__(THREADS, 1)
                     team.post<THREADS>(turn.at(1), summary);
                 summary = empty_summary();
             }
-            if (soon == PACKS && turn.has(1))
+            if (i + PEEK == PACKS && turn.has(1))
                 peeked = team.peek(turn.at(1));
 
             slot = slot + 1 == RING ? 0 : slot + 1;

@@ -99,8 +99,8 @@ __global__ void __launch_bounds__(THREADS, 1)
     for (long long row = team.first_row(); row < rows.count; row += step) {
         const float *next = rows.x + (row + step) * rows.cols;
         const bool more = row + step < rows.count;
+        holding.stage(next, more);
         team.post<THREADS>(row, summarize(holding.own));
-        holding.stage(next, more); // after the post, which would otherwise queue behind it
         const Map map = operation.map(team.collect<THREADS>(row, team.peek(row)));
         holding.write_and_load(operation, map, rows.y + row * rows.cols, next, more);
     }
