@@ -109,7 +109,7 @@ char *facts_device(struct arena *arena, const struct history *history)
 static void put_profile(struct buffer *out, const struct profile *profile)
 {
     if (profile->bandwidth > 0)
-        buffer_printf(out, "- %.1f GB/s, counting each element once: %.0f%% of the copy rate\n",
+        buffer_printf(out, "- %.4g GB/s, counting each element once: %.3g%% of the copy rate\n",
                       profile->bandwidth / 1e9, 100 * profile->bandwidth_share);
     if (profile->launches)
         buffer_printf(out,
@@ -179,7 +179,9 @@ static void put_outcome(struct arena *arena, struct buffer *out, const struct at
     }
     const struct attempt *parent = attempt->idea->parent;
     buffer_printf(out, "%s, from %s", text_seconds(arena, verdict->seconds),
-                  parent ? text_seconds(arena, parent->verdict.seconds) : "the reference");
+                  !parent                   ? "the reference"
+                  : rank_has_passed(parent) ? text_seconds(arena, parent->verdict.seconds)
+                                            : "a parent that later failed");
     if (verdict->profile.spill_bytes)
         buffer_printf(out, "; %d bytes spilled", verdict->profile.spill_bytes);
     if (attempt->duplicate)

@@ -7,14 +7,15 @@ import pytest
 from model_server import ModelServer, Reply, Usage
 from prefix_sum import BROKEN, WRONG, code, idea, search_folder, set_up, subject
 
+# The volatile sums make each time follow the length of a block, whatever the compiler.
 PADDING = "// A long parent may be answered with edits.\n" * 70
 BLOCKED = f"""\
-// tune BLOCK=512,128
+// tune BLOCK=128,32
 {PADDING}int kf_prefix_cpu(const int *x, int *y, int n)
 {{
     for (int i = 0; i < n; i++) {{
         int start = i / BLOCK * BLOCK;
-        int sum = start ? y[start - 1] : 0;
+        volatile int sum = start ? y[start - 1] : 0;
         for (int j = start; j <= i; j++)
             sum += x[j];
         y[i] = sum;
@@ -22,12 +23,17 @@ BLOCKED = f"""\
     return 0;
 }}
 """
-HALVED = BLOCKED.replace("// tune BLOCK=512,128", "#define BLOCK 1024").replace(PADDING, "")
+QUARTERED = BLOCKED.replace("// tune BLOCK=128,32", "#define BLOCK 256").replace(PADDING, "")
 EDIT = """HOW: by an edit
 <<<<<<< SEARCH
 int start = i / BLOCK * BLOCK;
 =======
         int start = i;
+>>>>>>> REPLACE
+<<<<<<< SEARCH
+volatile int sum = start ? y[start - 1] : 0;
+=======
+int sum = start ? y[start - 1] : 0;
 >>>>>>> REPLACE
 """
 
@@ -35,13 +41,13 @@ int start = i / BLOCK * BLOCK;
 def answer(request):
     turn = request.user.split("# Your turn")[-1]
     if subject(request) == "repair":
-        return code(BLOCKED if "undeclared" in turn else HALVED)
+        return code(BLOCKED if "undeclared" in turn else QUARTERED)
     if subject(request) == "code":
         return EDIT if "Shrink" in turn else code(BROKEN if "Sum in blocks" in turn else WRONG)
     if "# A second program" in request.user:
         return idea("Shrink <b>blocks</b> to one element.", "SHOWS: gather\nCOMBINES: yes")
     if "The program to beat is the reference" in request.user:
-        return idea("Sum in blocks.") + idea("Sum in halves.")
+        return idea("Sum in blocks.") + idea("Sum in quarters.")
     return ""
 
 
@@ -69,7 +75,7 @@ def test_the_winner_is_the_edited_parent(search):
     (winner,) = search.project.run("show", "prefix", "--json").json()["winners"]
     assert "int start = i;" in winner["source"] and PADDING in winner["source"]
     first, second = winner["trail"]
-    assert (first["round"], first["idea"], first["setting"]) == (1, "Sum in blocks.", "BLOCK=128")
+    assert (first["round"], first["idea"], first["setting"]) == (1, "Sum in blocks.", "BLOCK=32")
     assert (second["how"], second["shows"], second["shown"]) == ("by an edit", "gather", False)
     assert second["reasoner"].startswith("openai:")
 
@@ -82,8 +88,8 @@ def test_questions_start_alike_and_hold_what_is_known(search):
         assert part in first
     later = asked(search, "code")[-1].user
     assert later.startswith(first[: first.index("Nothing yet.")])
-    assert "- Round 1: Sum in halves.\n  Result: " in later
-    assert "// tune BLOCK=128,512" in later and "- BLOCK=512: " in later
+    assert "- Round 1: Sum in quarters.\n  Result: " in later
+    assert "// tune BLOCK=32,128" in later and "- BLOCK=128: " in later
     assert "# A second program" in later and "<<<<<<< SEARCH" in later
 
 
@@ -122,7 +128,7 @@ def test_the_dataset_holds_every_attempt(search):
     assert any(row["mends"] == broken["attempt"] and row["code"] == BLOCKED for row in rows)
 
     child = next(row for row in rows if row["round"] == 2)
-    assert by_id[child["parent"]]["code"] == BLOCKED and by_id[child["partner"]]["code"] == HALVED
+    assert by_id[child["parent"]]["code"] == BLOCKED and by_id[child["partner"]]["code"] == QUARTERED
     speedup = child["reference_seconds"] / child["seconds"]
     assert child["reward"] == pytest.approx(0.3 + speedup, rel=1e-3)
     sent = asked(search, "code")[-1]
