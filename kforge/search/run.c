@@ -77,7 +77,10 @@ bool run_probe(struct run *run, struct error *err)
     run_report(run, (struct search_progress){.event = SEARCH_BASELINE});
     if (judge->ops->baseline(judge, run->arena, &run->baseline, err)) {
         run->hardware = HARDWARE_PRESENT;
-        return adopt_baseline(run, err) && time_again(run, err);
+        if (!adopt_baseline(run, err))
+            return false;
+        run_report(run, (struct search_progress){.event = SEARCH_BASELINE});
+        return time_again(run, err);
     }
     run->hardware = HARDWARE_ABSENT;
     run->absence = *err;
