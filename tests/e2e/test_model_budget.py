@@ -1,5 +1,14 @@
 """What a model may spend, and who may say where its key goes. No test here needs a trial."""
 
+import fcntl
+import os
+import pty
+import select
+import struct
+import subprocess
+import termios
+import threading
+
 import pytest
 from model_server import KEY, ModelServer, Reply, Usage
 from prefix_sum import flags, idea, set_up, subject
@@ -91,3 +100,21 @@ def test_a_wrong_setting_names_its_line(project, key, value, words):
 def test_settings_that_need_a_model_say_so(project):
     assert "no model is set" in project.run("--recipes=off", status=2).err
     assert "relay needs model" in project.run("--relay=judge", status=2).err
+
+
+def test_a_terminal_shows_tokens_and_cost_as_they_are_spent(asking):
+    asking.configure(prices="openai:m=100/100", rounds=1, variants=1, repairs=0, max_cost="none")
+    screen, terminal = pty.openpty()
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 160, 0, 0))
+    gate, shown = threading.Event(), b""
+    script = [Reply(idea("Think harder."), usage=Usage(3000, 0, 1000)), Reply("Hm.", gate=gate)]
+    with ModelServer("openai", script) as server:
+        env = asking.env | server.env | {"TERM": "xterm", "NO_COLOR": "1"}
+        argv = [asking.program, *flags(server)]
+        with subprocess.Popen(argv, cwd=asking.root, env=env, stderr=terminal):
+            while b"for drafts: 0 of 1" not in shown and select.select([screen], [], [], 30)[0]:
+                shown += os.read(screen, 4096)
+            gate.set()
+    os.close(screen)
+    os.close(terminal)
+    assert b"4.0k tokens, $0.40" in shown and b"asking openai:m for drafts: 0 of 1" in shown

@@ -128,7 +128,9 @@ def test_the_dataset_holds_every_attempt(search):
     assert any(row["mends"] == broken["attempt"] and row["code"] == BLOCKED for row in rows)
 
     child = next(row for row in rows if row["round"] == 2)
-    assert by_id[child["parent"]]["code"] == BLOCKED and by_id[child["partner"]]["code"] == QUARTERED
+    assert (
+        by_id[child["parent"]]["code"] == BLOCKED and by_id[child["partner"]]["code"] == QUARTERED
+    )
     speedup = child["reference_seconds"] / child["seconds"]
     assert child["reward"] == pytest.approx(0.3 + speedup, rel=1e-3)
     sent = asked(search, "code")[-1]
