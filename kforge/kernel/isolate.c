@@ -117,6 +117,20 @@ static bool is_renamed(const struct plan *plan, const struct code *code, size_t 
            (!code_is(code, at - 1, "->") || code_is(code, at - 2, ")"));
 }
 
+/* A pragma's own words stand outside its brackets, or before a colon: `reduction(max : m)`. */
+static bool is_pragma_word(const struct code *code, size_t at)
+{
+    long depth = 0;
+    size_t first = at;
+    for (; first && code->tokens[first].kind != TOKEN_DIRECTIVE; first--) {
+        if (code->tokens[first].kind == TOKEN_DIRECTIVE_END || code_is(code, first, "; {"))
+            return false;
+        depth += code_is(code, first, "(") - code_is(code, first, ")");
+    }
+    return directive_is(&code->tokens[first], "pragma") &&
+           (depth == 0 || code_is(code, at + 1, ":"));
+}
+
 static bool needs_static(const struct plan *plan, const struct code *code, const struct item *item,
                          const struct names *defined)
 {
@@ -190,8 +204,9 @@ char *isolate(struct arena *arena, const char *text, const struct isolation *iso
     for (size_t at = 0; at < tokens.count; at++) {
         buffer_add(&out, text + copied, tokens.items[at].offset - copied);
         copied = tokens.items[at].offset;
+        bool renamed = is_renamed(&plan, &outline.code, at) && !is_pragma_word(&outline.code, at);
         buffer_puts(&out, statics[at] ? "static " : "");
-        buffer_puts(&out, is_renamed(&plan, &outline.code, at) ? isolation->prefix : "");
+        buffer_puts(&out, renamed ? isolation->prefix : "");
     }
     buffer_puts(&out, text + copied);
     arena_free(plan.arena);

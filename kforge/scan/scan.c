@@ -84,8 +84,8 @@ static bool scan_file(struct scanner *scanner, const char *path)
 static bool check_names(struct scanner *scanner)
 {
     struct names owners = {0}; /* of the emitted functions */
-    for (struct kernel *kernel = scanner->kernels; kernel < scanner->kernels + scanner->count;
-         kernel++) {
+    for (size_t i = 0; i < scanner->count; i++) {
+        struct kernel *kernel = &scanner->kernels[i];
         if (strlen(kernel->name) > LONGEST_NAME)
             return error_at(scanner->err, kernel->where,
                             "a kernel's name may have at most %d characters", LONGEST_NAME);

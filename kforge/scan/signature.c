@@ -86,8 +86,8 @@ static bool read_head(struct reader *reader)
     struct view *view = reader->view;
     const struct item *function = view->function;
     const struct declared *declared =
-        function->names + (function->name_count ? function->name_count - 1 : 0);
-    if (!function->name_count || declared->kind != DECLARED_FUNCTION || function->is_operator)
+        function->name_count ? &function->names[function->name_count - 1] : NULL;
+    if (!declared || declared->kind != DECLARED_FUNCTION || function->is_operator)
         return error_at(reader->err, view_location(view, function->specifiers),
                         "only a free function with a plain name can be a reference; annotate one "
                         "that calls this");
@@ -303,12 +303,13 @@ static bool check_buffer_names(struct reader *reader)
     }
 
     struct mentions buffers = reader->annotation->buffers;
-    for (const struct mention *buffer = buffers.items; buffer < buffers.items + buffers.count;
-         buffer++)
+    for (size_t i = 0; i < buffers.count; i++) {
+        const struct mention *buffer = &buffers.items[i];
         if (!strings_has(names, buffer->name))
             return error_at(reader->err, buffer->where, "'%s' has no parameter '%s'%s",
                             reader->signature->name, buffer->name,
                             annotation_suggest(reader->arena, buffer->name, names, ""));
+    }
     return true;
 }
 

@@ -3,6 +3,8 @@
 #include "source/declaration.h"
 #include "source/directive.h"
 
+enum { DEEPEST_SCOPE = 64 }; /* a deeper one is an item that is not understood */
+
 static void add_name(struct arena *arena, struct item *item, enum declared_kind kind, size_t name)
 {
     APPEND(arena, item->names, item->name_count,
@@ -37,6 +39,14 @@ static void read_directive(struct arena *arena, const struct code *code, struct 
         add_name(arena, item, DECLARED_MACRO, item->first + 2);
 }
 
+static size_t depth_of(const struct item *item)
+{
+    size_t depth = 0;
+    for (; item; item = item->scope)
+        depth += 1 + item->name_count;
+    return depth;
+}
+
 static bool read_open(struct arena *arena, const struct code *code, struct item *item)
 {
     size_t at = item->first + code_is(code, item->first, "inline");
@@ -47,7 +57,7 @@ static bool read_open(struct arena *arena, const struct code *code, struct item 
     brace += item->is_extern;
     while (!item->is_extern && (code_is_name(code, brace) || code_is(code, brace, "::")))
         brace++;
-    if (!code_is(code, brace, "{"))
+    if (!code_is(code, brace, "{") || depth_of(item) + brace - at > 2 * DEEPEST_SCOPE)
         return false;
 
     for (at++; at < brace; at++)
@@ -144,10 +154,12 @@ static void read_declaration(struct arena *arena, const struct code *code, struc
         item->understood = false;
 }
 
-static struct item *read_item(struct arena *arena, const struct code *code, size_t first)
+static struct item *read_item(struct arena *arena, const struct code *code, size_t first,
+                              const struct item *scope)
 {
     struct item *item = arena_alloc(arena, 1, sizeof *item);
-    *item = (struct item){.kind = ITEM_DECLARATION, .first = first, .specifiers = first};
+    *item = (struct item){
+        .kind = ITEM_DECLARATION, .first = first, .specifiers = first, .scope = scope};
     const struct token *token = &code->tokens[first];
     if (token->kind == TOKEN_DIRECTIVE &&
         !(leads_declaration(token) && code_is_name(code, first + directive_length(token)))) {
@@ -168,8 +180,7 @@ struct outline outline_read(struct arena *arena, struct tokens tokens)
     const struct item *scope = NULL;
     bool balanced = true;
     for (size_t at = 0; at < tokens.count;) {
-        struct item *item = read_item(arena, &outline.code, at);
-        item->scope = scope;
+        struct item *item = read_item(arena, &outline.code, at, scope);
         if (item->kind == ITEM_OPEN)
             scope = item;
         else if (item->kind == ITEM_CLOSE && scope)

@@ -81,7 +81,7 @@ static void c_units_link_side_by_side(void **state)
         "#define MAKE(name, op) float apply_##name(float v) { return v op gain; }\n"
         "MAKE(times, *)\n"
         "float twice(float);\n" ANNOTATION "void f(float (*restrict y)[2], int n) { struct s s = "
-                                           "{1}; y[0][1] = twice(y[0][1]) + s.step + step(); }\n"
+        "{1}; y[0][1] = twice(y[0][1]) + s.step + step(); }\n"
         "float twice(float v) { return apply_times(v); }\n";
     tree_write(tree, "step.h",
                "#pragma once\nstruct s { int step; };\nint step(void) { return 10; }\n");
@@ -174,6 +174,19 @@ static void a_winner_keeps_its_lines_and_its_static_names(void **state)
     compile(tree, unit_winner(tree->arena, kernel, "aarch64", 0, "int other;"), "u", false);
 }
 
+static void a_pragma_keeps_its_own_words(void **state)
+{
+    struct tree *tree = *state;
+    const struct kernel *kernel =
+        tree_kernel(tree, "user.c",
+                    "int max(void) { return 2; }\n" ANNOTATION "void reduction(float *y, int n) {\n"
+                    "#pragma omp parallel reduction(max : n) num_threads(max())\n{} }");
+    struct unit unit = unit_reference(tree->arena, kernel);
+    assert_contains(
+        unit.text,
+        arena_printf(tree->arena, "parallel reduction(max : n) num_threads(%smax())", unit.prefix));
+}
+
 static void any_text_can_be_a_winner(void **state)
 {
     struct tree *tree = *state;
@@ -228,6 +241,47 @@ static void widening_makes_every_float_a_double(void **state)
         tree_kernel(tree, "user.cu", "// @kforge out y[1]\nvoid f(int *y) { g((float4 *)y); }")));
 }
 
+/* As much of the runtime as a bridge uses, with the array `device` as the one allocation. */
+static const char host_runtime[] =
+    "#pragma once\n#include <stdint.h>\n#include <string.h>\n"
+    "typedef int cudaError_t; typedef void *cudaStream_t; static float device[8];\n"
+    "enum { cudaSuccess, cudaErrorInvalidValue, cudaErrorMemoryAllocation };\n"
+    "enum { cudaMemcpyDefault, cudaEnableDefault };\n"
+    "static int cudaStreamSynchronize(void *) { return 0; }\n"
+    "static int cudaMemcpyAsync(void *to, const void *from, size_t bytes, int, void *)\n"
+    "{ memcpy(to, from, bytes); return 0; }\n"
+    "static int range(uintptr_t *base, size_t *size, uintptr_t)\n"
+    "{ *base = (uintptr_t)device; *size = sizeof device; return 0; }\n"
+    "static int cudaGetDriverEntryPoint(const char *, void **found, int)\n"
+    "{ *found = (void *)range; return 0; }\n";
+
+static void a_bridge_keeps_overlaps_nulls_and_untouched_elements(void **state)
+{
+    struct tree *tree = *state;
+    const struct kernel *kernel =
+        tree_kernel(tree, "user.c",
+                    "// @kforge\n// in x[n], more[count]\n// out y[n + 1]\n// shape n=2 count=1\n"
+                    "void f(const float *x, const float *more, float *y, int n)\n"
+                    "{ for (int i = 0; i < n; i++) y[i] = 2 * x[i] + (more ? more[1] : 0); }");
+    struct unit bridge = unit_bridge(tree->arena, kernel);
+    tree_write(tree, "cuda_runtime.h", host_runtime);
+    tree_write(
+        tree, "main.cpp",
+        arena_printf(
+            tree->arena,
+            "%s#include <stdio.h>\nint main() {\nfor (int i = 0; i < 8; i++) device[i] = i ? i + 2 "
+            ": 1;\n"
+            "%s(device, NULL, device + 1, 2, 0);\n%s(device, device + 6, device + 4, 1, 0);\n"
+            "for (float v : device) printf(\"%%g \", v); }",
+            bridge.text, bridge.entry, bridge.entry));
+    compile(tree, unit_reference(tree->arena, kernel), "reference", true);
+    run(tree, true,
+        arena_printf(tree->arena, "%s -I. -o program main.cpp reference.o",
+                     compiler_for(tree, LANGUAGE_CXX)));
+    /* 4 is twice the 2 that the same call wrote; copies that lay apart would give twice the old. */
+    assert_string_equal(run(tree, true, tree_path(tree, "program")), "1 2 4 5 11 7 8 9 ");
+}
+
 static void cuda_units_compile(void **state)
 {
     struct tree *tree = *state;
@@ -266,8 +320,10 @@ int main(void)
         TREE_TEST(the_original_and_the_inputs_have_units_too),
         TREE_TEST(a_wrong_guess_at_a_type_does_not_compile),
         TREE_TEST(a_winner_keeps_its_lines_and_its_static_names),
+        TREE_TEST(a_pragma_keeps_its_own_words),
         TREE_TEST(any_text_can_be_a_winner),
         TREE_TEST(widening_makes_every_float_a_double),
+        TREE_TEST(a_bridge_keeps_overlaps_nulls_and_untouched_elements),
         TREE_TEST(cuda_units_compile),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
