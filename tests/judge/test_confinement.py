@@ -22,7 +22,7 @@ ATTEMPTS = {
     "reads": 'read_file("{secret}", bytes, 8) == 8',
     "writes": 'raw(SYS_open, (long)"{project}/left", O_CREAT | O_WRONLY, 0600) >= 0',
     "changes_mode": 'raw(SYS_chmod, (long)"{secret}", 0644, 0) == 0',
-    "connects": "raw(SYS_connect, raw(SYS_socket, AF_INET, SOCK_STREAM, 0), (long)&server, 16) == 0",
+    "connects": "!raw(SYS_connect, raw(SYS_socket, AF_INET, SOCK_STREAM, 0), (long)server, 16)",
 }
 DECLARATIONS = """
     char bytes[8];

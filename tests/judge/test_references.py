@@ -26,7 +26,6 @@ def annotated(body, shape="n=100", extra="hint none", scalars=""):
     """
 
 
-# fmt: off
 REFUSED = {
     "zeros": (annotated("y[i] = 0 * x[i];"), "y", "zeros, or no change, would pass for y"),
     "constant": (annotated("y[i] = 3;"), "y", "one constant would pass"),
@@ -35,23 +34,43 @@ REFUSED = {
     "nothing": (annotated(""), "y", "writes nothing to y"),
     "loose": (annotated("y[i] = 2 * x[i];", extra="tolerance 0.9"), "y", "check the tolerance"),
     "adds_to_out": (annotated("y[i] += x[i];"), "y", "make it `inout`"),
-    "maximum_with_out": (annotated("y[i] = y[i] > x[i] ? y[i] : x[i];"), "y", "does not agree with itself"),
+    "maximum_with_out": (
+        annotated("y[i] = y[i] > x[i] ? y[i] : x[i];"),
+        "y",
+        "does not agree with itself",
+    ),
     "reads_past": (annotated("y[i] = x[i + 1];"), "x", "element 100 of x, which has 100"),
     "writes_past": (annotated("y[2 * i] = -x[i];"), "y", "element 100 of y"),
     "writes_input": (annotated("y[i] = ((float *)x)[i]++;"), "x", "check the role of x"),
     "hangs": (annotated("for (;;) {}"), "shape", "raise trial_time"),
-    "too_large": (annotated("y[i] = -x[i];", "n=1 m=1000000000000", scalars=", long m").replace("[n]", "[m]"),
-                  "shape", "the buffers take 7.28 TiB"),
-    "varies_too_far": (annotated("y[i] = -x[i];", "n=1 m=9", "vary m=1..1000000000000", ", long m").replace("[n]", "[m]"),
-                       "extra", "lower this bound"),
-    "fails_when_varied": (annotated("y[i] = x[i] * (50 / (n - 1));", "n=20", "vary n=1..40"),
-                          "extra", "at n=1.*narrow `vary`"),
-    "scalar_is_not_free": (annotated("y[i] = -x[i + skip];", "n=100 skip=0", scalars=", int skip"),
-                           "shape", "add 'fixed skip'"),
-    "needs_a_library": (annotated("float elsewhere(float); y[i] = elsewhere(x[i]);"),
-                        "@kforge", "does it need `flags` or `libs`"),
+    "too_large": (
+        annotated("y[i] = -x[i];", "n=1 m=1000000000000", scalars=", long m").replace("[n]", "[m]"),
+        "shape",
+        "the buffers take 7.28 TiB",
+    ),
+    "varies_too_far": (
+        annotated("y[i] = -x[i];", "n=1 m=9", "vary m=1..1000000000000", ", long m").replace(
+            "[n]", "[m]"
+        ),
+        "extra",
+        "lower this bound",
+    ),
+    "fails_when_varied": (
+        annotated("y[i] = x[i] * (50 / (n - 1));", "n=20", "vary n=1..40"),
+        "extra",
+        "at n=1.*narrow `vary`",
+    ),
+    "scalar_is_not_free": (
+        annotated("y[i] = -x[i + skip];", "n=100 skip=0", scalars=", int skip"),
+        "shape",
+        "add 'fixed skip'",
+    ),
+    "needs_a_library": (
+        annotated("float elsewhere(float); y[i] = elsewhere(x[i]);"),
+        "@kforge",
+        "does it need `flags` or `libs`",
+    ),
 }
-# fmt: on
 
 
 @pytest.mark.parametrize("name", REFUSED)
@@ -85,9 +104,13 @@ def test_an_overflowing_reference_does_not_reject_a_stable_kernel(project):
 CONTRACTS = {
     "tolerance": ("tolerance 1e-3", "y[n] = -x[n] * 1.0005f;", "y[n] = -x[n] * 1.002f;"),
     "zero_tolerance": ("tolerance 0", "y[n] = -x[n];", "y[n] = -x[n] * 1.0000002f;"),
-    "require": ("vary n=1..400\n//   require n % 4 == 0", "y[n] = all % 4 ? 0 : -x[n];", "y[n] = all % 8 == 0 ? 0 : -x[n];"),
+    "require": (
+        "vary n=1..400\n//   require n % 4 == 0",
+        "y[n] = all % 4 ? 0 : -x[n];",
+        "y[n] = all % 8 == 0 ? 0 : -x[n];",
+    ),
     "bf16": ("precision bf16", "y[n] = -x[n] * 1.005f;", "y[n] = -x[n] * 1.02f;"),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", CONTRACTS)
