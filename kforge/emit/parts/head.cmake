@@ -16,7 +16,7 @@ function(kforge_list_source name)
   cmake_parse_arguments(PARSE_ARGV 1 source "" "" "")
   set_source_files_properties("${kforge_out}/${name}" PROPERTIES
     COMPILE_OPTIONS "${source_UNPARSED_ARGUMENTS}")
-  set(KFORGE_EMITTED ${KFORGE_SOURCES} "${kforge_out}/${name}" PARENT_SCOPE)
+  set(KFORGE_EMITTED ${KFORGE_EMITTED} "${kforge_out}/${name}" PARENT_SCOPE)
 endfunction()
 
 set(KFORGE_INCLUDE_DIR "${kforge_out}")
