@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 static const rlim_t LARGEST_FILE = (rlim_t)1 << 30;
 
@@ -88,8 +87,7 @@ static struct strings under_bubblewrap(struct arena *arena, const struct jail *j
 }
 
 /* Landlock keeps other processes' memory and environment closed, so all of /proc may be read. The
- * CUDA driver names its threads by writing there. Under a tool that is in a process which does not
- * exist yet, so all of /proc is opened, unless the kernel's settings could then be written. */
+ * CUDA driver names its threads by writing there. */
 static const struct landlock_paths *paths_for(struct arena *arena, const struct jail *jail,
                                               struct cell cell)
 {
@@ -101,9 +99,7 @@ static const struct landlock_paths *paths_for(struct arena *arena, const struct 
     paths->devices = text_split(arena, "/dev/null /dev/zero", " ");
     if (cell.gpu) {
         strings_add_all(arena, &paths->devices, gpu_devices(arena));
-        bool harmless = access("/proc/sys/kernel/core_pattern", W_OK) != 0;
-        strings_add(arena, &paths->devices,
-                    cell.under_tool && harmless ? "/proc" : "/proc/self/task");
+        strings_add(arena, &paths->devices, "/proc/self/task");
     }
     return paths;
 }

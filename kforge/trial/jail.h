@@ -18,7 +18,6 @@ struct cell {
     const char *writable; /* also its working, home and temporary folder */
     struct strings readable;
     bool gpu;
-    bool under_tool;      /* it is the program's child that uses the GPU */
     size_t private_bytes; /* its heap and stacks */
     size_t address_bytes; /* all that it maps; 0: no limit, which CUDA needs */
 };

@@ -12,7 +12,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { START_SECONDS = 120, SHOWN_OUTPUT = 3000 };
+enum { START_SECONDS = 120, TOOL_START_SECONDS = 30, SHOWN_OUTPUT = 3000 };
 
 /* What a runner needs for itself: the driver's share, or a stack and a heap for each thread. */
 static const size_t GPU_OVERHEAD = (size_t)8 << 30, THREAD_OVERHEAD = (size_t)64 << 20;
@@ -39,8 +39,7 @@ static struct strings command_for(const struct runner *runner, struct arena *are
 static struct cell cell_for(const struct runner *runner, struct arena *arena, const char *folder)
 {
     const struct target *target = runner->target;
-    struct cell cell = {
-        .writable = folder, .gpu = target->gpu >= 0, .under_tool = runner->tool.count > 0};
+    struct cell cell = {.writable = folder, .gpu = target->gpu >= 0};
     strings_add(arena, &cell.readable, path_folder(arena, target->runner));
     strings_add(arena, &cell.readable, runner->program->folder);
     size_t threads = THREAD_OVERHEAD * (size_t)target->machine->units;
@@ -162,7 +161,9 @@ bool runner_await(struct runner *runner, struct error *err)
     if (runner->greeted)
         return true;
     struct reply reply = {0};
-    runner->greeted = hear(runner, START_SECONDS, &reply) == HEARD && !reply.trouble;
+    runner->greeted =
+        hear(runner, runner->tool.count ? TOOL_START_SECONDS : START_SECONDS, &reply) == HEARD &&
+        !reply.trouble;
     if (runner->greeted)
         return true;
     struct arena *arena = arena_new();

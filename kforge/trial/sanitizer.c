@@ -96,11 +96,16 @@ bool sanitizer_check(struct entrant *entrants, size_t count, const struct answer
     if (count == 0 || entrants->oracle->target->gpu < 0)
         return true;
     struct arena *arena = entrants->arena;
-    const char *program = find_sanitizer(arena, entrants->oracle->target->workshop);
-    for (size_t i = 0; !program && i < count; i++)
+    const struct workshop *workshop = entrants->oracle->target->workshop;
+    const char *program = find_sanitizer(arena, workshop);
+    /* It talks to its target in ways that only namespaces can make safe. */
+    const char *obstacle = !program                                  ? "is not installed"
+                           : workshop->jail.kind == CONFINE_LANDLOCK ? "needs bubblewrap"
+                                                                     : NULL;
+    for (size_t i = 0; obstacle && i < count; i++)
         if (verdict_stands(&entrants[i].verdict))
-            leave_unchecked(&entrants[i], "compute-sanitizer", "is not installed");
-    for (size_t i = 0; program && i < COUNT_OF(tools); i++)
+            leave_unchecked(&entrants[i], "compute-sanitizer", obstacle);
+    for (size_t i = 0; !obstacle && i < COUNT_OF(tools); i++)
         if (!use_tool(entrants, count, answer, &tools[i], command_for(arena, program, &tools[i]),
                       err))
             return false;
