@@ -55,9 +55,11 @@ static bool is_new(struct walk *walk, const struct stat *info)
                                   (unsigned long long)info->st_ino));
 }
 
-/* Reads in pieces, and no further than a zero byte, so huge and binary files cost little. UTF-16
- * is searched too, so that an annotation in it gets an error and is not lost in silence. */
-static bool find_marker(int fd, bool *found)
+enum finding { FOUND_NOTHING, FOUND_MARKER, FOUND_MARKER_IN_BINARY, FOUND_UNREADABLE };
+
+/* Reads in pieces, and none after one with a zero byte, so huge and binary files cost little.
+ * UTF-16 is searched too, so that an annotation in it gets an error and is not lost in silence. */
+static enum finding find_marker(int fd)
 {
     static const char marker[] = "@kforge", wide_marker[] = "@\0k\0f\0o\0r\0g\0e";
     char piece[64 * 1024];
@@ -65,15 +67,16 @@ static bool find_marker(int fd, bool *found)
     for (off_t at = 0;; at += sizeof piece - sizeof wide_marker) {
         ssize_t got = pread(fd, piece, sizeof piece, at);
         if (got < 0)
-            return false;
+            return FOUND_UNREADABLE;
         size_t length = (size_t)got;
         wide |= at == 0 && length >= 2 &&
                 (memcmp(piece, "\xff\xfe", 2) == 0 || memcmp(piece, "\xfe\xff", 2) == 0);
         bool binary = !wide && memchr(piece, '\0', length);
-        *found = wide ? memmem(piece, length, wide_marker, sizeof wide_marker - 1)
-                      : memmem(piece, strnlen(piece, length), marker, strlen(marker));
-        if (*found || binary || length < sizeof piece)
-            return true;
+        if (memmem(piece, length, wide ? wide_marker : marker,
+                   (wide ? sizeof wide_marker : sizeof marker) - 1))
+            return binary ? FOUND_MARKER_IN_BINARY : FOUND_MARKER;
+        if (binary || length < sizeof piece)
+            return FOUND_NOTHING;
     }
 }
 
@@ -82,11 +85,15 @@ static void visit_file(struct walk *walk, const char *path, const struct stat *i
     walk->file_count++;
     if (!S_ISREG(info->st_mode) || index_knows(walk->index, info))
         return;
-    bool found = false;
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0 || !find_marker(fd, &found))
+    enum finding finding = fd < 0 ? FOUND_UNREADABLE : find_marker(fd);
+    if (finding == FOUND_UNREADABLE)
         warn_unreadable(walk, path);
-    else if (!found)
+    else if (finding == FOUND_MARKER_IN_BINARY)
+        note(walk->options->notes, NOTE_WARNING,
+             "passing over %s and its '@kforge': it holds zero bytes, so it is no text",
+             shown(walk, path));
+    else if (finding == FOUND_NOTHING)
         index_add(walk->index, info);
     else if (is_new(walk, info))
         strings_add(walk->arena, &walk->found, arena_strdup(walk->arena, path));

@@ -273,12 +273,18 @@ bool token_is(const struct token *token, const char *text)
 
 bool token_is_any(const struct token *token, const char *words)
 {
-    size_t length = token->text ? strlen(token->text) : 0;
-    while (length && *words) {
-        size_t word = strcspn(words, " ");
-        if (word == length && memcmp(words, token->text, length) == 0)
+    const char *text = token->text;
+    if (!text || !*text)
+        return false;
+    /* Most of a scan's time goes here, and most calls end with the first search. */
+    for (const char *word = words; (word = strchr(word, *text)); word++) {
+        if (word != words && word[-1] != ' ')
+            continue;
+        size_t same = 1;
+        while (text[same] && text[same] == word[same] && word[same] != ' ')
+            same++;
+        if (!text[same] && (word[same] == ' ' || !word[same]))
             return true;
-        words += word + (words[word] == ' ');
     }
     return false;
 }

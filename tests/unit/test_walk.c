@@ -89,6 +89,8 @@ static void huge_binary_and_special_files_do_no_harm(void **state)
     assert_int_equal(truncate(tree_path(tree, "huge.c"), 1LL << 36), 0);
     assert_int_equal(mkfifo(tree_path(tree, "pipe.c"), 0600), 0);
     assert_string_equal(found(tree), "a");
+    assert_int_equal(tree->warnings.count, 1);
+    assert_contains(strings_join(tree->arena, tree->warnings, ""), "binary.c and its '@kforge'");
 }
 
 static void a_marker_is_found_across_the_pieces_of_a_long_file(void **state)
