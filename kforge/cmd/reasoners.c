@@ -62,9 +62,22 @@ static struct reasoner *open_model(const struct project *project, struct panel *
                       (struct budget){model->max_tokens, model->max_cost.dollars});
 }
 
+/* Not a matter for the settings themselves: commands that search nothing need no model. */
+static bool check_model_is_set(const struct config *config, struct error *err)
+{
+    if (config->model.names.count)
+        return true;
+    if (!config->recipes)
+        return error_usage(err, "recipes is off and no model is set, so nothing could search");
+    return config->model.relay == RELAY_OFF ||
+           error_usage(err, "relay needs model, set to the same on both machines");
+}
+
 bool reasoners_open(const struct project *project, struct reasoners *reasoners, struct error *err)
 {
     *reasoners = (struct reasoners){0};
+    if (!check_model_is_set(&project->config, err))
+        return false;
     if (project->config.recipes) {
         struct reasoner *rules = rules_open(project->arena, err);
         if (!rules)

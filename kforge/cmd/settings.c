@@ -296,19 +296,6 @@ static bool apply_flags(struct arena *arena, const char *here, struct assignment
     return true;
 }
 
-/* What depends on more than one setting. */
-static bool reconcile(struct config *config, struct error *err)
-{
-    bool has_model = config->model.names.count > 0;
-    if (config->effort.max_time == 0)
-        config->effort.max_time = has_model ? USUAL_MODEL_SECONDS : USUAL_SECONDS;
-    if (!has_model && !config->recipes)
-        return error_usage(err, "recipes is off and no model is set, so nothing could search");
-    if (!has_model && config->model.relay != RELAY_OFF)
-        return error_usage(err, "relay needs model, set to the same on both machines");
-    return true;
-}
-
 static const char *find_root(struct arena *arena, const char *here)
 {
     for (const char *folder = here;; folder = path_folder(arena, folder)) {
@@ -331,9 +318,12 @@ bool settings_load(struct arena *arena, struct assignments flags, struct notes n
         path_join(arena, user_folder(arena, "XDG_CONFIG_HOME", "~/.config"), CONF_NAME);
     const char *project_file =
         text_equal(here, config->root) ? CONF_NAME : path_join(arena, config->root, CONF_NAME);
-    return apply_defaults(arena, config, err) &&
-           apply_file(arena, user_file, ORIGIN_USER, config, err) &&
-           apply_file(arena, project_file, ORIGIN_PROJECT, config, err) &&
-           apply_environment(arena, here, notes, config, err) &&
-           apply_flags(arena, here, flags, config, err) && reconcile(config, err);
+    bool ok = apply_defaults(arena, config, err) &&
+              apply_file(arena, user_file, ORIGIN_USER, config, err) &&
+              apply_file(arena, project_file, ORIGIN_PROJECT, config, err) &&
+              apply_environment(arena, here, notes, config, err) &&
+              apply_flags(arena, here, flags, config, err);
+    if (config->effort.max_time == 0)
+        config->effort.max_time = config->model.names.count ? USUAL_MODEL_SECONDS : USUAL_SECONDS;
+    return ok;
 }

@@ -97,9 +97,12 @@ def test_a_wrong_setting_names_its_line(project, key, value, words):
     assert "kforge.conf:2:" in err and words in err
 
 
-def test_settings_that_need_a_model_say_so(project):
-    assert "no model is set" in project.run("--recipes=off", status=2).err
-    assert "relay needs model" in project.run("--relay=judge", status=2).err
+def test_only_a_search_needs_the_model(project):
+    set_up(project)
+    assert "no model is set" in project.run(status=2).err
+    assert "relay needs model" in project.run("--recipes=on", "--relay=judge", status=2).err
+    for args in (["status"], ["show", "prefix"], ["dataset"], ["--miss=reference"]):
+        project.run(*args)
 
 
 def test_a_terminal_shows_tokens_and_cost_as_they_are_spent(asking):

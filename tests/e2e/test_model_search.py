@@ -62,7 +62,6 @@ def search(new_project):
     with ModelServer("openai", script) as server:
         flags = ("--model", "openai:a,openai:b", "--model-url", server.url)
         result = project.run(*flags, "--json", env=server.env)
-    project.configure(model="openai:a")
     return SimpleNamespace(project=project, result=result, requests=server.requests)
 
 
