@@ -9,14 +9,13 @@ loaded=$3
 
 list_libraries() {
     echo "$loaded"
-    ldd "$program" "$loaded" | sed -n 's/.* => \(\/.*\) (0x.*/\1/p' | sort -u
+    ldd "$program" "$loaded" | sed -n 's/.* => \(\/.*\) (0x.*/\1/p' | sort -u |
+        grep -Ev '/(lib(c|m|dl|rt|pthread|resolv)\.so|ld-)[^/]*$'
 }
 
-# Copies the licence of a library that came from a Debian package.
-copy_licence() {
-    package=$(dpkg-query -S "*/$(basename "$1")" 2>/dev/null | sed 's/[:,].*//; q')
-    licence=/usr/share/doc/$package/copyright
-    [ ! -f "$licence" ] || install -D -m 644 "$licence" "$folder/share/doc/kforge/licences/$package"
+# The Debian packages that they came from, if any.
+list_packages() {
+    list_libraries | sed 's|.*/|*/|' | xargs dpkg-query -S 2>/dev/null | sed 's/[:,].*//' | sort -u
 }
 
 rm -rf "$folder"
@@ -24,14 +23,10 @@ install -D -m 755 "$program" "$folder/bin/kforge"
 install -D -m 644 -t "$folder/share/doc/kforge" README.md
 install -D -m 644 -t "$folder/share/doc/kforge/docs" docs/*.md
 
-list_libraries | while read -r library; do
-    case $(basename "$library") in
-    libc.so.* | libm.so.* | libdl.so.* | librt.so.* | libpthread.so.* | libresolv.so.* | ld-*) ;;
-    *)
-        install -D -m 644 -t "$folder/lib/kforge" "$library"
-        copy_licence "$library"
-        ;;
-    esac
+list_libraries | xargs install -D -m 644 -t "$folder/lib/kforge"
+for package in $(list_packages); do
+    licence=/usr/share/doc/$package/copyright
+    [ ! -f "$licence" ] || install -D -m 644 "$licence" "$folder/share/doc/kforge/licences/$package"
 done
 
 tar -C "$(dirname "$folder")" -czf "$folder.tar.gz" "$(basename "$folder")"
