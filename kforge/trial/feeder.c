@@ -61,13 +61,21 @@ static void copy_in(const struct bench *bench, size_t param, const void *from)
                               bench_bytes(bench, param));
 }
 
-void feeder_refill(const struct feeder *feeder, const struct answer *answer,
+static void refill(const struct feeder *feeder, const struct answer *answer,
                    const struct bench *bench, size_t param)
 {
     if (answer->parts[param].before.address)
         copy_in(bench, param, answer->parts[param].before.address);
     else
         fill_by_flavor(feeder, &answer->probe, bench, param);
+}
+
+void feeder_restore(const struct feeder *feeder, const struct answer *answer,
+                    const struct bench *bench)
+{
+    for (size_t i = 0; i < bench->kernel->param_count; i++)
+        if (bench->kernel->params[i].role == ROLE_IN)
+            refill(feeder, answer, bench, i);
 }
 
 bool feeder_fill(struct feeder *feeder, const struct answer *answer, const struct bench *bench,
@@ -82,7 +90,7 @@ bool feeder_fill(struct feeder *feeder, const struct answer *answer, const struc
         if (by_function)
             copy_in(bench, i, bench_array(&feeder->bench, i).data);
         else
-            feeder_refill(feeder, answer, bench, i);
+            refill(feeder, answer, bench, i);
     }
     return true;
 }

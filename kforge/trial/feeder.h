@@ -21,8 +21,8 @@ void feeder_close(struct feeder *feeder);
 bool feeder_fill(struct feeder *feeder, const struct answer *answer, const struct bench *bench,
                  struct error *err);
 
-/* The same for one input of a known answer, which cannot fail. */
-void feeder_refill(const struct feeder *feeder, const struct answer *answer,
-                   const struct bench *bench, size_t param);
+/* Fills only the `in` buffers again, for a known answer, which cannot fail. */
+void feeder_restore(const struct feeder *feeder, const struct answer *answer,
+                    const struct bench *bench);
 
 #endif

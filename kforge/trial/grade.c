@@ -123,9 +123,7 @@ static bool hear_witness(struct oracle *oracle, struct answer *answer, const str
 {
     if (answer->witnessed)
         return true;
-    for (size_t i = 0; i < oracle->kernel->param_count; i++)
-        if (oracle->kernel->params[i].role == ROLE_IN)
-            feeder_refill(&oracle->feeder, answer, bench, i);
+    feeder_restore(&oracle->feeder, answer, bench);
     return witness_testify(&oracle->witness, answer, bench, err);
 }
 

@@ -24,6 +24,11 @@ static bool is_candidate(const struct runner *runner)
     return runner->program->kind == PROGRAM_CANDIDATE;
 }
 
+static int set_count(const struct call *call)
+{
+    return call->verb == VERB_TOGETHER ? PROTOCOL_SETS : 1;
+}
+
 static struct strings command_for(const struct runner *runner, struct arena *arena)
 {
     const struct target *target = runner->target;
@@ -293,7 +298,7 @@ static bool get_ready(const struct talk *talk, struct request *request)
         return false;
     talk->runner->loaded = true;
 
-    for (int set = 0; set < PROTOCOL_SETS && talk->call->benches[set]; set++) {
+    for (int set = 0; set < set_count(talk->call); set++) {
         const struct bench *bench = talk->call->benches[set];
         for (size_t i = 0; i < bench->kernel->param_count; i++) {
             const struct param *param = &bench->kernel->params[i];
@@ -319,7 +324,7 @@ static void converse(const struct talk *talk)
         return;
     run->wall = host_now() - start;
 
-    struct reply review;
+    struct reply review = {0};
     if (!exchange(talk, (struct request){.verb = VERB_REVIEW}, -1, &review))
         return;
     run->reply.kept_bytes = review.kept_bytes;
@@ -352,7 +357,7 @@ bool runner_call(struct runner *runner, struct arena *arena, const struct call *
 
     size_t param;
     long long offset;
-    for (int set = 0; set < PROTOCOL_SETS && call->benches[set] && went_well(run); set++)
+    for (int set = 0; set < set_count(call) && went_well(run); set++)
         if (bench_find_stray_write(call->benches[set], &param, &offset))
             blame_buffer(&talk, call->benches[set], param, offset, "writes");
     /* What a tool has to say comes last, so its caller ends it. */

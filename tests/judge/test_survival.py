@@ -31,13 +31,13 @@ def test_each_fault_costs_one_trial(project):
 
     (kernel,) = result.json()["kernels"]
     assert (kernel["outcome"], kernel["trials"]) == ("tuned", len(FAULTS) + 1)
-    attempts = map(json.loads, project.run("dataset", "--recipes", "on").out.splitlines())
+    attempts = map(json.loads, project.run("dataset").out.splitlines())
     checks = [attempt["verdict"]["check"] for attempt in attempts]
     assert checks == ["crash", "deadline", "bounds", "memory", "crash", ""]
 
 
 def test_trials_wait_for_the_device(project):
-    set_up(project, recipes="on")
+    set_up(project)
     project.write("linear.c", LINEAR)
     lock = os.open("/tmp/kforge-device-cpu.lock", os.O_RDONLY | os.O_CREAT, 0o444)
     fcntl.flock(lock, fcntl.LOCK_EX)

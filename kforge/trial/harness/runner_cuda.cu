@@ -151,6 +151,12 @@ void describe_graph(cudaGraph_t graph, reply *reply)
         runner_complain(reply, TROUBLE_MEMORY, "a call does not free all that it allocates");
 }
 
+bool is_about_capture(int status)
+{
+    return status >= cudaErrorStreamCaptureUnsupported &&
+           status <= cudaErrorStreamCaptureWrongThread;
+}
+
 // The thread's own default stream is recorded too, since nothing else would show work on it.
 void capture(const call *call, reply *reply)
 {
@@ -162,11 +168,15 @@ void capture(const call *call, reply *reply)
     const bool recorded = cudaStreamEndCapture(gpu.streams[0], &graph) == cudaSuccess;
     const bool alone =
         cudaStreamEndCapture(cudaStreamPerThread, &stray) == cudaSuccess && nodes_of(stray).empty();
-    if (!recorded || !alone) {
+    // A launch that is wrong in itself spoils a capture too.
+    const int fault = launched ? int(launched) : std::max(reply->status, 0);
+    if (fault && !is_about_capture(fault)) {
+        check(reply, cudaError_t(fault));
+    } else if (!recorded || !alone || fault) {
         runner_complain(reply, TROUBLE_STREAM,
                         "it uses a stream other than the caller's, or makes a call that a CUDA "
                         "graph cannot capture");
-    } else if (check(reply, launched) && reply->status == 0) {
+    } else if (reply->status == 0) {
         describe_graph(graph, reply);
         check(reply, cudaGraphInstantiateWithFlags(&gpu.graph, graph, 0));
     }
