@@ -12,8 +12,12 @@
 enum {
     LONGEST_SOURCE = 1 << 20,
     MOST_VARIABLE_BYTES = 4096, /* room for what is looked up once, such as a device's size */
+    PATH_HASH_DIGITS = 8,
     MOST_STUB_BYTES = 64 << 10, /* nvcc keeps a little for each kernel */
 };
+
+/* In nvcc's names, each is followed by a hash of the file's path. */
+static const char *const PATH_MARKS[] = {"_GLOBAL__N__", "_INTERNAL_"};
 
 static bool is_system_header(const struct token *token)
 {
@@ -92,10 +96,11 @@ static const char *find_device_variable(struct arena *arena, const char *ptx)
     return NULL;
 }
 
+/* nvcc exports a kernel in an anonymous namespace, but under a name made from its file's path. */
 static const char *find_unprefixed(struct strings symbols, const char *prefix)
 {
     for (size_t i = 0; i < symbols.count; i++)
-        if (!strstr(symbols.items[i], prefix))
+        if (!strstr(symbols.items[i], prefix) && !strstr(symbols.items[i], PATH_MARKS[0]))
             return symbols.items[i];
     return NULL;
 }
@@ -155,6 +160,24 @@ static int most_before(const char *log, const char *label)
     return (int)most;
 }
 
+/* The same for the same code, in whichever folder it was compiled. */
+static struct hash hash_code(const struct buffer *object)
+{
+    struct buffer copy = {0};
+    buffer_add(&copy, buffer_text(object), object->length);
+    char *end = copy.data + copy.length;
+    for (size_t i = 0; i < COUNT_OF(PATH_MARKS); i++) {
+        size_t length = strlen(PATH_MARKS[i]);
+        for (char *at = copy.data; (at = memmem(at, end - at, PATH_MARKS[i], length));) {
+            at += length;
+            memset(at, '0', end - at < PATH_HASH_DIGITS ? 0 : PATH_HASH_DIGITS);
+        }
+    }
+    struct hash hash = hash_bytes(copy.data, copy.length);
+    buffer_free(&copy);
+    return hash;
+}
+
 void inspect_profile(struct arena *arena, const struct compiled *compiled, struct verdict *verdict)
 {
     const char *code = buffer_text(compiled->gpu ? &compiled->ptx : &compiled->assembly);
@@ -169,6 +192,6 @@ void inspect_profile(struct arena *arena, const struct compiled *compiled, struc
     verdict->profile.instructions = strings_join(arena, found, " ");
     verdict->profile.registers = most_before(compiled->log, " registers");
     verdict->profile.spill_bytes = most_before(compiled->log, " bytes stack frame");
-    struct hash hash = hash_bytes(compiled->object.data, compiled->object.length);
+    struct hash hash = hash_code(&compiled->object);
     verdict->code = arena_strdup(arena, hash.hex);
 }

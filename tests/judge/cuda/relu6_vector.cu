@@ -1,10 +1,13 @@
 // Four at a time, then the rest.
-static __device__ float clamp(float value)
+namespace
+{
+
+__device__ float clamp(float value)
 {
     return fminf(fmaxf(value, 0.0f), 6.0f);
 }
 
-static __global__ void quads(const float *x, float *y, int n)
+__global__ void quads(const float *x, float *y, int n)
 {
     const int first = 4 * (blockIdx.x * blockDim.x + threadIdx.x);
     if (first + 4 <= n) {
@@ -15,6 +18,8 @@ static __global__ void quads(const float *x, float *y, int n)
             y[i] = clamp(x[i]);
     }
 }
+
+} // namespace
 
 int kf_relu6(const float *x, float *y, int n, cudaStream_t stream)
 {
