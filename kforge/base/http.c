@@ -162,6 +162,10 @@ static void set_connection(const struct libcurl *curl, CURL *handle, const char 
     curl->easy_setopt(handle, CURLOPT_URL, url);
     curl->easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
     curl->easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+    /* Otherwise abandoning a transfer waits for a name server that does not answer. */
+    curl->easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);
+#endif
     if (http_is_loopback(url))
         curl->easy_setopt(handle, CURLOPT_PROXY, "");
     const char *certificates = trusted_certificates();
@@ -174,8 +178,9 @@ static void set_request(struct transfer *transfer, const struct http_request *re
     const struct libcurl *curl = transfer->http->curl;
     CURL *handle = transfer->handle;
 
-    /* An empty Expect saves a round trip, or a second's wait on a server that ignores it. */
-    struct curl_slist *headers = curl->slist_append(NULL, "Expect:");
+    /* An empty Expect saves a round trip, or a second's wait on a server that ignores it. Some
+     * versions of libcurl would sign it without sending it. */
+    struct curl_slist *headers = request->s3_region ? NULL : curl->slist_append(NULL, "Expect:");
     for (size_t i = 0; i < request->headers.count; i++)
         headers = curl->slist_append(headers, request->headers.items[i]);
     transfer->request_headers = headers;
@@ -187,6 +192,20 @@ static void set_request(struct transfer *transfer, const struct http_request *re
     if (request->body) {
         curl->easy_setopt(handle, CURLOPT_POSTFIELDS, request->body);
         curl->easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->length);
+    }
+}
+
+/* A libcurl that cannot sign must not get the secret, which it would send as a password. */
+static void set_credentials(struct transfer *transfer, const struct http_request *request)
+{
+    const struct libcurl *curl = transfer->http->curl;
+    if (request->s3_region &&
+        curl->easy_setopt(transfer->handle, CURLOPT_AWS_SIGV4,
+                          arena_printf(transfer->arena, "aws:amz:%s:s3", request->s3_region))) {
+        end(transfer, HTTP_BROKEN, "S3 needs libcurl 7.75 or later");
+    } else if (request->user) {
+        curl->easy_setopt(transfer->handle, CURLOPT_USERNAME, request->user);
+        curl->easy_setopt(transfer->handle, CURLOPT_PASSWORD, request->password);
     }
 }
 
@@ -234,6 +253,7 @@ struct http_transfer *http_start(struct http *http, const struct http_request *r
 
     set_connection(http->curl, transfer->handle, request->url);
     set_request(transfer, request);
+    set_credentials(transfer, request);
     set_receivers(transfer);
     if (http->curl->multi_add_handle(http->multi, transfer->handle) != CURLM_OK)
         end(transfer, HTTP_BROKEN, "libcurl cannot start the transfer");

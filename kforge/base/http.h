@@ -12,8 +12,10 @@
 
 struct http_request {
     const char *method, *url;
-    struct strings headers; /* "Name: value" */
-    const void *body;       /* NULL: none; borrowed until the transfer is finished */
+    struct strings headers;      /* "Name: value" */
+    const char *user, *password; /* for basic authentication; NULL: none */
+    const char *s3_region;       /* instead, sign for S3 with them as the key's id and secret */
+    const void *body;            /* NULL: none; borrowed until the transfer is finished */
     size_t length;
     size_t limit;   /* the most bytes of body to receive */
     double silence; /* seconds without a byte either way that break the transfer */
