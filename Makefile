@@ -14,7 +14,7 @@ CFLAGS ?= -O2 -g
 PREFIX ?= /usr/local
 KFORGE := $(BUILD)/bin/kforge
 # libcurl is loaded when it is first needed, since linking it would slow every idle run.
-PACKAGES := libcjson libxxhash lmdb
+PACKAGES := libcjson libsodium libxxhash lmdb
 
 VERSION = $(shell sed -n 's/.*KFORGE_VERSION "\(.*\)"/\1/p' kforge/cmd/version.h)
 DIST = $(BUILD)/dist/kforge-$(VERSION)-$(shell uname -m)

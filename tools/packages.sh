@@ -29,6 +29,7 @@ list_missing() {
         need libcjson-dev pkg-config libcjson
         need libcurl4-openssl-dev pkg-config libcurl
         need liblmdb-dev pkg-config lmdb
+        need libsodium-dev pkg-config libsodium
         need libxxhash-dev pkg-config libxxhash
         need bubblewrap command -v bwrap
         ;;

@@ -26,6 +26,12 @@ const struct option options[] = {
     {0, "lib", NULL, NULL, FIELD(lib), "build tune", "also compile libkforge_kernels.a"},
     {0, "keep", NULL, NULL, FIELD(keep), "try", "cache a candidate that beats the winner"},
     {0, "quick", NULL, NULL, FIELD(quick), "try", "only the cheap checks that steer a search"},
+    {0, "all", NULL, NULL, FIELD(all), "cache", "push or export every project's entries"},
+    {0, "unbeaten", NULL, NULL, FIELD(unbeaten), "cache", "also push entries that have no winner"},
+    {0, "max-size", "SIZE", assignment_size, FIELD(max_size), "cache",
+     "what gc may leave: 500M, 2G"},
+    {0, "max-age", "TIME", assignment_duration, FIELD(max_age), "cache",
+     "how long gc lets things lie unused"},
     {'h', "help", NULL, NULL, FIELD(help), NULL, "show this help"},
     {0, "version", NULL, NULL, FIELD(version), NULL, "show the version"},
 };

@@ -11,7 +11,8 @@ struct arguments {
     struct assignments settings;
     struct strings folders; /* of each -C, in order */
     int jobs;               /* 0: one for each core */
-    bool dry_run, quiet, verbose, json, help, version, lib, keep, quick;
+    bool dry_run, quiet, verbose, json, help, version, lib, keep, quick, all, unbeaten;
+    double max_size, max_age; /* in bytes and seconds; 0: not given */
 };
 
 struct option {

@@ -3,6 +3,7 @@
 #include "base/file.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,16 @@ bool assignment_refuse(const struct assignment *assignment, const char *advice, 
 {
     return error_at(err, assignment->where, "%s is '%.200s'; %s", assignment->name,
                     assignment->value, advice);
+}
+
+bool assignment_check_trusted(const struct assignment *assignment, const char *what,
+                              struct error *err)
+{
+    return assignment->origin != ORIGIN_PROJECT ||
+           error_at(err, assignment->where,
+                    "a project's file may not %s, so give %s as a flag, in the environment or in "
+                    "your own file",
+                    what, assignment->name);
 }
 
 static bool is_quote(char c)
@@ -153,6 +164,22 @@ bool assignment_limit(struct arena *arena, const struct assignment *assignment, 
     *(double *)field = 0;
     return find_word(arena, assignment_text(arena, assignment), "0 0s none auto") >= 0 ||
            assignment_duration(arena, assignment, field, err);
+}
+
+bool assignment_size(struct arena *arena, const struct assignment *assignment, void *field,
+                     struct error *err)
+{
+    static const char *const units[] = {"b bytes", "k kb kib", "m mb mib", "g gb gib", "t tb tib"};
+    char *end;
+    double size = strtod(assignment_text(arena, assignment), &end);
+    const char *unit = *end ? text_trim(arena, end) : "b";
+    for (size_t i = 0; i < COUNT_OF(units) && isfinite(size) && size > 0; i++) {
+        if (find_word(arena, unit, units[i]) >= 0) {
+            *(double *)field = ldexp(size, 10 * (int)i);
+            return true;
+        }
+    }
+    return assignment_refuse(assignment, "use a size above 0, such as 500M or 2G", err);
 }
 
 static const char *home_folder(void)

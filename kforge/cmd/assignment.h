@@ -31,6 +31,7 @@ assignment_reader assignment_count;    /* int, from 0 */
 assignment_reader assignment_positive; /* int, from 1 */
 assignment_reader assignment_duration; /* double, in seconds, above 0: "90", "1.5m", "1h 30m" */
 assignment_reader assignment_limit;    /* the same, or 0 for "0", "none" and "auto" */
+assignment_reader assignment_size;     /* double, in bytes, above 0: "500M", "1.5 GiB" */
 assignment_reader assignment_path;     /* const char *, absolute */
 assignment_reader assignment_list;     /* struct strings; quotes protect spaces and commas */
 assignment_reader assignment_words;    /* struct strings, whose items can hold neither */
@@ -50,6 +51,10 @@ bool assignment_split(struct arena *arena, const struct assignment *assignment,
 
 /* Fails with "NAME is 'VALUE'; " and the advice. */
 bool assignment_refuse(const struct assignment *assignment, const char *advice, struct error *err);
+
+/* Fails if a project's file is the origin, since it may not do `what`. The value is not quoted. */
+bool assignment_check_trusted(const struct assignment *assignment, const char *what,
+                              struct error *err);
 
 /* `path` made absolute, from `base` or from the home folder for "~/". */
 const char *assignment_locate(struct arena *arena, const char *base, const char *path);

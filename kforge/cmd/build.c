@@ -79,6 +79,7 @@ bool build_project(const struct project *project, enum goal goal, struct error *
         !project_jobs(project, (struct strings){0}, &jobs, err) ||
         !lookup_all(project, jobs, err) || !tuner_run(project, jobs, goal, &chosen, err))
         return false;
+    lookup_restore_pins(project, jobs);
 
     /* A build that fails for a miss leaves no references behind for a later step to link. */
     bool hit =

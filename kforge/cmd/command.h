@@ -9,7 +9,8 @@ struct project;
 /* Prints its result. After a failure, `err` holds the exit status and what is left to say. */
 typedef bool command_runner(const struct project *project, struct error *err);
 
-command_runner build_run, tune_run, status_run, show_run, try_run, verify_run, dataset_run;
+command_runner build_run, tune_run, status_run, show_run, try_run, verify_run, dataset_run,
+    cache_run, lock_run;
 
 struct command {
     const char *name;
@@ -18,6 +19,7 @@ struct command {
     command_runner *run; /* NULL: not built yet */
     bool changes_nothing;
     const char *help;
+    bool settings_only; /* the project comes without its kernels and cache */
 };
 
 extern const struct command commands[];

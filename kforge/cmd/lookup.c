@@ -6,37 +6,102 @@
 #include <errno.h>
 #include <unistd.h>
 
-bool lookup_entry(const struct project *project, struct job *job, struct error *err)
+/* NULL if the job has none, or if that was revoked here, which is told at `level`. */
+static const struct entry *find_pin(const struct project *project, const struct job *job,
+                                    enum note_level level)
 {
-    job->entry = NULL;
-    job->why = "it is CUDA, and arch lists no GPU";
-    if (!job->arch)
-        return true;
-
-    struct entry *entry = arena_alloc(project->arena, 1, sizeof *entry);
-    enum lookup found =
-        cache_get(project->cache, project->arena, job->kernel, job->arch->name, entry, err);
-    job->entry = found == LOOKUP_HIT ? entry : NULL;
-    job->why = job->entry ? NULL : explain_miss(project, job);
-    return found != LOOKUP_FAILED;
+    const struct pin *pin =
+        job->arch ? pins_find(project->pins, job->kernel, job->arch->name) : NULL;
+    struct error err;
+    if (!pin || cache_check_not_revoked(project->cache, project->arena, &pin->entry, &err))
+        return pin ? &pin->entry : NULL;
+    note(project->notes, level, "%s: not as " PINS_FILE " pins it, since %s",
+         job_label(project->arena, job), err.message);
+    return NULL;
 }
 
-bool lookup_usable(const struct project *project, struct job *job, struct error *err)
+static bool take_pin(const struct project *project, struct job *job, const struct entry *pin)
 {
-    if (!lookup_entry(project, job, err))
+    struct job pinned = *job;
+    pinned.entry = pin;
+    if (!pin || recheck_entry(project, &pinned))
         return false;
-    if (job->entry && (job->why = recheck_entry(project, job)))
-        job->entry = NULL;
-    if (job->entry)
-        explain_remember(project, job);
+    *job = pinned;
+    job->why = NULL;
+    explain_remember(project, job);
     return true;
+}
+
+static void take_answer(const struct project *project, struct job *job, const struct entry *entry)
+{
+    job->entry = entry;
+    job->why = entry       ? NULL
+               : job->arch ? explain_miss(project, job)
+                           : "it is CUDA, and arch lists no GPU";
+}
+
+/* Asks the cache about all the jobs that have no entry yet. */
+static bool ask_cache(const struct project *project, struct jobs jobs, bool recheck,
+                      struct error *err)
+{
+    struct cache_query *queries = NULL;
+    size_t count = 0;
+    for (const struct job *job = jobs.items; job < jobs.items + jobs.count; job++)
+        if (job->arch && !job->entry)
+            APPEND(project->arena, queries, count,
+                   (struct cache_query){.kernel = job->kernel, .arch = job->arch->name});
+    if (!cache_get_all(project->cache, project->arena, queries, count, err))
+        return false;
+
+    for (struct job *job = jobs.items; job < jobs.items + jobs.count; job++) {
+        if (job->entry)
+            continue;
+        take_answer(project, job, job->arch && queries ? queries++->entry : NULL);
+        if (job->entry && recheck && (job->why = recheck_entry(project, job)))
+            job->entry = NULL;
+        if (job->entry && recheck)
+            explain_remember(project, job);
+    }
+    return true;
+}
+
+bool lookup_entry(const struct project *project, struct job *job, struct error *err)
+{
+    job->entry = find_pin(project, job, NOTE_WARNING);
+    job->why = NULL;
+    return ask_cache(project, (struct jobs){job, 1}, false, err);
 }
 
 bool lookup_all(const struct project *project, struct jobs jobs, struct error *err)
 {
-    for (size_t i = 0; i < jobs.count; i++)
-        if (!lookup_usable(project, &jobs.items[i], err))
-            return false;
+    cache_gather(project->cache);
+    for (struct job *job = jobs.items; job < jobs.items + jobs.count; job++)
+        if (take_pin(project, job, find_pin(project, job, NOTE_WARNING)))
+            job_remark(project->arena, job, "pinned");
+    bool ok = ask_cache(project, jobs, true, err);
+    cache_commit(project->cache);
+    return ok;
+}
+
+void lookup_restore_pins(const struct project *project, struct jobs jobs)
+{
+    for (struct job *job = jobs.items; job < jobs.items + jobs.count; job++) {
+        const struct entry *pin = find_pin(project, job, NOTE_DETAIL);
+        if (job->entry == pin || !take_pin(project, job, pin) || !job->improved)
+            continue;
+        job->improved = false;
+        job_remark(project->arena, job, "'kforge lock' would pin the new winner");
+    }
+}
+
+/* The cache comes before the pin, so that what is stored next cannot undo an earlier gain. */
+static bool look_again(const struct project *project, struct job *job, struct error *err)
+{
+    job->entry = NULL;
+    if (!ask_cache(project, (struct jobs){job, 1}, true, err))
+        return false;
+    if (!job->entry)
+        take_pin(project, job, find_pin(project, job, NOTE_DETAIL));
     return true;
 }
 
@@ -50,7 +115,7 @@ int lookup_lock(const struct project *project, struct job *job, bool wait, struc
              job_label(project->arena, job));
         lock = cache_lock_key(project->cache, job->kernel->key, job->arch->name, true, err);
     }
-    if (lock >= 0 && !lookup_usable(project, job, err)) {
+    if (lock >= 0 && !look_again(project, job, err)) {
         close(lock);
         return -1;
     }

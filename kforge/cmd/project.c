@@ -7,15 +7,6 @@
 #include "cmd/veto.h"
 #include "scan/scan.h"
 
-static bool refuse_lock_file(const struct project *project, struct error *err)
-{
-    const char *path = path_join(project->arena, project->config.root, "kforge.lock");
-    return !file_exists(path) ||
-           error_at(err, (struct location){.file = path},
-                    "pinning winners is not built yet in this version of kforge; move this file "
-                    "away to build without it");
-}
-
 static bool find_kernels(struct project *project, struct error *err)
 {
     const struct config *config = &project->config;
@@ -39,15 +30,34 @@ static bool find_kernels(struct project *project, struct error *err)
     return true;
 }
 
-static bool open_cache(struct project *project, struct error *err)
+bool project_scan(struct project *project, struct error *err)
 {
-    struct cache_options cache = {
+    struct arena *arena = project->arena;
+    const struct config *config = &project->config;
+    return pins_read(arena, path_join(arena, config->root, PINS_FILE), &project->pins, err) &&
+           arch_resolve(arena, config->arch, &project->archs, &project->arch_count, err) &&
+           find_kernels(project, err);
+}
+
+struct cache_options project_cache_options(const struct project *project)
+{
+    const struct sharing_settings *sharing = &project->config.sharing;
+    return (struct cache_options){
         .folder = project->config.cache_dir.entries,
-        .remotes = project->config.remote,
-        .push = project->config.push,
+        .remotes = sharing->remote.places,
+        .credited = sharing_credited(project->arena, sharing),
+        .timeout = sharing->timeout,
+        .push = sharing->push,
+        .trusted_keys = sharing->trusted_keys,
+        .signing_key = sharing->signing_key,
         .read_only = project->read_only,
         .notes = project->notes,
     };
+}
+
+static bool open_cache(struct project *project, struct error *err)
+{
+    struct cache_options cache = project_cache_options(project);
     project->cache = cache_open(&cache, err);
     return project->cache != NULL;
 }
@@ -66,9 +76,8 @@ bool project_open(struct project *project, struct error *err)
     project->libs = flags_for_linker(arena, config->root, config->flags, config->libs);
     note(project->notes, NOTE_DETAIL, "root: %s\ncache: %s", config->root,
          config->cache_dir.entries);
-    return refuse_lock_file(project, err) &&
-           arch_resolve(arena, config->arch, &project->archs, &project->arch_count, err) &&
-           find_kernels(project, err) && open_cache(project, err);
+    return arguments->command->settings_only ||
+           (project_scan(project, err) && open_cache(project, err));
 }
 
 void project_close(struct project *project)

@@ -7,6 +7,7 @@
 #include "cmd/settings.h"
 #include "report/searches.h"
 #include "store/cache.h"
+#include "store/pins.h"
 
 struct project {
     struct arena *arena; /* lasts for the run */
@@ -23,12 +24,17 @@ struct project {
     size_t arch_count;
     struct kernel *kernels;
     size_t kernel_count;
+    struct pins pins;
     struct cache *cache;
 };
 
 /* The first four members are the caller's to set. Close it whatever the result. */
 bool project_open(struct project *project, struct error *err);
 void project_close(struct project *project);
+
+/* The later steps of opening, for a command that asked for the settings only. */
+bool project_scan(struct project *project, struct error *err);
+struct cache_options project_cache_options(const struct project *project);
 
 bool project_check_names(const struct project *project, struct strings names, struct error *err);
 

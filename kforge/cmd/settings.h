@@ -4,6 +4,7 @@
 
 #include "cmd/assignment.h"
 #include "cmd/model_settings.h"
+#include "cmd/sharing_settings.h"
 #include "search/result.h"
 #include "trial/judge.h"
 
@@ -21,8 +22,7 @@ struct config {
     const char *out;
     enum miss miss;
     struct cache_folders cache_dir;
-    struct strings remote;
-    bool push;
+    struct sharing_settings sharing;
     struct effort effort;
     int repairs, patience;
     bool recipes;

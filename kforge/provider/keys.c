@@ -15,9 +15,10 @@ static struct arena *storage;
 static struct {
     const char *variable, *value;
 } keys[] = {
-    {.variable = "OPENAI_API_KEY"},    {.variable = "OPENROUTER_API_KEY"},
-    {.variable = "ANTHROPIC_API_KEY"}, {.variable = "ANTHROPIC_AUTH_TOKEN"},
-    {.variable = "GEMINI_API_KEY"},    {.variable = "GOOGLE_API_KEY"},
+    {.variable = "OPENAI_API_KEY"},      {.variable = "OPENROUTER_API_KEY"},
+    {.variable = "ANTHROPIC_API_KEY"},   {.variable = "ANTHROPIC_AUTH_TOKEN"},
+    {.variable = "GEMINI_API_KEY"},      {.variable = "GOOGLE_API_KEY"},
+    {.variable = "KFORGE_REMOTE_TOKEN"}, {.variable = "KFORGE_REMOTE_LOGIN"},
 };
 
 void keys_withdraw(void)

@@ -1,4 +1,4 @@
-/* keys.h: the providers' API keys, kept where no child, file or message can get them. */
+/* keys.h: the providers' and remotes' keys, kept where no child, file or message can get them. */
 #ifndef KFORGE_KEYS_H
 #define KFORGE_KEYS_H
 
@@ -8,7 +8,7 @@
  * before any child is started. */
 void keys_withdraw(void);
 
-/* What one of the providers' variables held, without surrounding space; NULL if nothing. */
+/* What one of their variables held, without surrounding space; NULL if nothing. */
 const char *keys_get(const char *variable);
 
 /* `text` with each key replaced by its variable's name in brackets. */

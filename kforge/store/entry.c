@@ -168,6 +168,14 @@ bool entry_decode(struct arena *arena, const char *bytes, size_t length, struct 
     return ok || error_set(err, "it lacks a part, or has a winner that did not pass");
 }
 
+/* 64 hex digits under ac/ is what HTTP caches made for Bazel accept. The format is part of the
+ * name, so that two releases can share a remote. */
+char *entry_object_name(struct arena *arena, struct hash key, const char *arch)
+{
+    const char *variant = arena_printf(arena, "%d %s", ENTRY_FORMAT, arch);
+    return arena_printf(arena, ENTRY_PREFIX "%s%s", key.hex, hash_text(variant).hex);
+}
+
 bool entry_is_unbeaten(const struct entry *entry)
 {
     for (size_t i = 0; i < entry->winner_count; i++)

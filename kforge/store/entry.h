@@ -4,6 +4,7 @@
  *
  *     kforge entry 1
  *     checksum HASH        of the body
+ *     signature KEY HEX    any number of these: see keyring.h
  *                          an empty line ends the head
  *     { ... }              the body: JSON, then the long texts
  *     == material
@@ -13,8 +14,7 @@
  *
  * Long texts stand outside the JSON so that a diff shows them line by line. An entry holds no
  * carriage return and no trailing blank, so a reader can drop those that a checkout added. Readers
- * pass over head lines, JSON members and texts that they do not know: a signature of the body fits
- * into the head without a new format. */
+ * pass over head lines, JSON members and texts that they do not know. */
 #ifndef KFORGE_ENTRY_H
 #define KFORGE_ENTRY_H
 
@@ -45,6 +45,11 @@ void entry_encode(const struct entry *entry, struct buffer *out);
 /* Refuses anything damaged, oversized or of a later format. */
 bool entry_decode(struct arena *arena, const char *bytes, size_t length, struct entry *entry,
                   struct error *err);
+
+#define ENTRY_PREFIX "ac/"
+
+/* Its name in every store: the prefix, the key, and 32 more hex digits. */
+char *entry_object_name(struct arena *arena, struct hash key, const char *arch);
 
 /* Whether the reference is fastest at every shape. */
 bool entry_is_unbeaten(const struct entry *entry);

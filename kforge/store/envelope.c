@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char MAGIC[] = "kforge entry ";
+static const char MAGIC[] = ENVELOPE_MAGIC;
 static const char CHECKSUM[] = "\nchecksum ";
 static const char TEXT_MARK[] = "== ";
 static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
@@ -62,8 +62,7 @@ static void drop_trailing(struct buffer *text, const char *characters)
     buffer_truncate(text, length);
 }
 
-/* Takes back what a checkout or an editor may have done. */
-static char *as_written(struct arena *arena, const char *bytes, size_t length)
+char *envelope_as_written(struct arena *arena, const char *bytes, size_t length)
 {
     char *rest = arena_strndup(arena, bytes, length);
     if (text_starts(rest, BYTE_ORDER_MARK))
@@ -140,7 +139,7 @@ bool envelope_read(struct arena *arena, const char *bytes, size_t length, struct
         return error_set(err, "it is over the limit of %s", text_bytes(arena, ENTRY_LIMIT));
     if (!length || memchr(bytes, '\0', length))
         return error_set(err, "it is no kforge entry");
-    char *body = check_head(arena, as_written(arena, bytes, length), err);
+    char *body = check_head(arena, envelope_as_written(arena, bytes, length), err);
     if (!body)
         return false;
 

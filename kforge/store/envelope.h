@@ -5,6 +5,8 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
+#define ENVELOPE_MAGIC "kforge entry "
+
 struct envelope_text {
     const char *name, *text;
 };
@@ -18,6 +20,10 @@ struct envelope {
 void envelope_write(const struct envelope *envelope, struct buffer *out);
 bool envelope_read(struct arena *arena, const char *bytes, size_t length, struct envelope *envelope,
                    struct error *err);
+
+/* Takes back what a checkout or an editor may have done. The first empty line then ends the head.
+ */
+char *envelope_as_written(struct arena *arena, const char *bytes, size_t length);
 
 /* NULL if there is none of that name. */
 const char *envelope_find(const struct envelope *envelope, const char *name);

@@ -6,6 +6,7 @@
 #include "store/entry.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/stat.h>
 
 struct folder {
@@ -13,6 +14,11 @@ struct folder {
     const char *path;
     bool create;
 };
+
+static enum store_status status_of_failure(void)
+{
+    return errno == EACCES || errno == EROFS ? STORE_DENIED : STORE_FAILED;
+}
 
 static enum store_status read_value(const char *path, struct buffer *value, struct error *err)
 {
@@ -24,32 +30,38 @@ static enum store_status read_value(const char *path, struct buffer *value, stru
     }
     if (file_read(path, ENTRY_LIMIT, value, err))
         return STORE_OK;
-    return errno == ENOENT ? STORE_MISS : errno == EFBIG ? STORE_DAMAGED : STORE_FAILED;
+    return errno == ENOENT ? STORE_MISS : errno == EFBIG ? STORE_DAMAGED : status_of_failure();
 }
 
-static enum store_status folder_get(struct store *store, const char *name, struct buffer *value,
-                                    struct error *err)
-{
-    const struct folder *folder = (struct folder *)store;
-    if (!folder->create && !file_is_folder(folder->path)) {
-        (void)error_set(err, "there is no such folder");
-        return STORE_FAILED;
-    }
-    struct arena *arena = arena_new();
-    enum store_status status = read_value(path_join(arena, folder->path, name), value, err);
-    arena_free(arena);
-    return status;
-}
-
-static bool folder_put(struct store *store, const char *name, const struct buffer *value,
+static bool folder_get(struct store *store, struct strings names, struct store_sink sink,
                        struct error *err)
 {
     const struct folder *folder = (struct folder *)store;
+    if (!folder->create && !file_is_folder(folder->path))
+        return error_set(err, "there is no such folder");
+
     struct arena *arena = arena_new();
-    const char *path = path_join(arena, folder->path, name);
-    bool ok = file_write(path, value->data, value->length, err);
+    enum store_status status = STORE_OK;
+    for (size_t i = 0; i < names.count && status != STORE_FAILED; i++) {
+        struct buffer value = {0};
+        status = read_value(path_join(arena, folder->path, names.items[i]), &value, err);
+        if (status != STORE_FAILED)
+            sink.take(sink.context, i, (struct store_answer){status, &value, err->message});
+        buffer_free(&value);
+    }
     arena_free(arena);
-    return ok;
+    return status != STORE_FAILED;
+}
+
+static enum store_status folder_put(struct store *store, const char *name, const char *value,
+                                    struct error *err)
+{
+    const struct folder *folder = (struct folder *)store;
+    struct arena *arena = arena_new();
+    bool ok = file_write(path_join(arena, folder->path, name), value, strlen(value), err);
+    enum store_status status = ok ? STORE_OK : status_of_failure();
+    arena_free(arena);
+    return status;
 }
 
 struct store *store_open_folder(struct arena *arena, const char *path, bool create)

@@ -13,17 +13,24 @@
 
 enum {
     FIRST_ROOM = 1 << 20, /* mapped beyond the file's end; doubled while a value does not fit */
+    LONGEST_NAME = 511,
     LONGEST_VALUE = 2 * ENTRY_LIMIT,
 };
 
 struct request {
     const char *path;
-    MDB_val name;
-    const struct buffer *put; /* NULL for a get */
+    int (*work)(struct request *request, MDB_dbi table);
+    const char *name; /* to get, or the prefix to list */
     struct buffer *got;
+    struct arena *arena;
+    struct strings *names;
+    const struct table_item *items; /* NULL unless it writes */
+    size_t item_count;
+
     size_t file_size, room;
     MDB_env *env;
     MDB_txn *txn;
+    MDB_cursor *cursor;
 };
 
 static size_t size_of_file(const char *path)
@@ -63,7 +70,7 @@ static void escape_assertion(MDB_env *env, const char *message)
 
 static int begin(struct request *request, MDB_dbi *table)
 {
-    unsigned mode = request->put ? 0 : MDB_RDONLY;
+    unsigned mode = request->items ? 0 : MDB_RDONLY;
     int code = mdb_env_create(&request->env);
     if (code)
         return code;
@@ -81,10 +88,15 @@ static int begin(struct request *request, MDB_dbi *table)
     return code ? code : mdb_dbi_open(request->txn, NULL, 0, table);
 }
 
+static MDB_val value_of(const char *text)
+{
+    return (MDB_val){strlen(text), (void *)text};
+}
+
 static int get(struct request *request, MDB_dbi table)
 {
-    MDB_val value;
-    int code = mdb_get(request->txn, table, &request->name, &value);
+    MDB_val name = value_of(request->name), value;
+    int code = mdb_get(request->txn, table, &name, &value);
     if (code)
         return code;
     if (value.mv_size > LONGEST_VALUE || value.mv_size > request->file_size)
@@ -93,19 +105,54 @@ static int get(struct request *request, MDB_dbi table)
     return 0;
 }
 
+/* Names that do not rise are damage, and might go round for ever. */
+static int take_name(struct request *request, MDB_val found)
+{
+    struct strings *names = request->names;
+    if (found.mv_size > LONGEST_NAME)
+        return MDB_CORRUPTED;
+    const char *name = arena_strndup(request->arena, found.mv_data, found.mv_size);
+    if (names->count && strcmp(names->items[names->count - 1], name) >= 0)
+        return MDB_CORRUPTED;
+    if (!text_starts(name, request->name))
+        return MDB_NOTFOUND;
+    strings_add(request->arena, names, name);
+    return 0;
+}
+
+static int list(struct request *request, MDB_dbi table)
+{
+    MDB_val name = value_of(request->name);
+    bool all = name.mv_size == 0;
+    MDB_stat counts;
+    int code = mdb_cursor_open(request->txn, table, &request->cursor);
+    for (MDB_cursor_op move = all ? MDB_FIRST : MDB_SET_RANGE; !code; move = MDB_NEXT) {
+        code = mdb_cursor_get(request->cursor, &name, NULL, move);
+        code = code ? code : take_name(request, name);
+    }
+    if (code != MDB_NOTFOUND || (code = mdb_stat(request->txn, table, &counts)))
+        return code;
+    return all && counts.ms_entries != request->names->count ? MDB_CORRUPTED : 0;
+}
+
 static int put(struct request *request, MDB_dbi table)
 {
-    MDB_val value = {request->put->length, request->put->data};
-    int code = mdb_put(request->txn, table, &request->name, &value, 0);
+    int code = 0;
+    for (size_t i = 0; i < request->item_count && !code; i++) {
+        MDB_val name = value_of(request->items[i].name), value = value_of(request->items[i].value);
+        code = mdb_put(request->txn, table, &name, &value, 0);
+    }
     if (code)
         return code;
+
+    /* LMDB does not write a last page that it has freed again, which would look like truncation.
+     * So the file is long enough before the commit, whenever we are killed. */
+    if (truncate(request->path, (off_t)(request->file_size + request->room)) != 0)
+        return errno;
     code = mdb_txn_commit(request->txn);
     request->txn = NULL;
-    if (code)
-        return code;
-    /* LMDB does not write a last page that it has freed again, which would look like truncation. */
-    size_t used = size_in_use(request->env);
-    return used > size_of_file(request->path) && truncate(request->path, (off_t)used) ? errno : 0;
+    bool trimmed = truncate(request->path, (off_t)size_in_use(request->env)) == 0;
+    return code || trimmed ? code : errno;
 }
 
 static int transact(struct request *request)
@@ -114,7 +161,7 @@ static int transact(struct request *request)
         return MDB_CORRUPTED;
     MDB_dbi table;
     int code = begin(request, &table);
-    return code ? code : request->put ? put(request, table) : get(request, table);
+    return code ? code : request->work(request, table);
 }
 
 static int attempt(struct request request)
@@ -127,6 +174,8 @@ static int attempt(struct request request)
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         sigaction(faults[i], &before[i], NULL);
 
+    if (request.cursor)
+        mdb_cursor_close(request.cursor);
     if (request.txn)
         mdb_txn_abort(request.txn);
     if (request.env)
@@ -134,17 +183,16 @@ static int attempt(struct request request)
     return code;
 }
 
-static enum store_status run(struct request request, const char *name, struct error *err)
+static enum store_status run(struct request request, struct error *err)
 {
-    request.name = (MDB_val){strlen(name), (void *)name};
     request.file_size = size_of_file(request.path);
-    if (!request.put && !request.file_size)
+    if (!request.items && !request.file_size)
         return STORE_MISS;
 
     int code = MDB_MAP_FULL;
     for (request.room = FIRST_ROOM; code == MDB_MAP_FULL; request.room *= 2)
         code = attempt(request);
-    if (code == 0 || (code == MDB_NOTFOUND && !request.put))
+    if (code == 0 || (code == MDB_NOTFOUND && !request.items))
         return code ? STORE_MISS : STORE_OK;
 
     /* LMDB's own codes are negative; the system's are not. */
@@ -152,7 +200,7 @@ static enum store_status run(struct request request, const char *name, struct er
         (void)error_set(err, "%s is damaged (%s)", request.path, mdb_strerror(code));
         return STORE_DAMAGED;
     }
-    (void)error_set(err, "cannot %s %s: %s", request.put ? "write" : "read", request.path,
+    (void)error_set(err, "cannot %s %s: %s", request.items ? "write" : "read", request.path,
                     mdb_strerror(code));
     return STORE_FAILED;
 }
@@ -160,11 +208,22 @@ static enum store_status run(struct request request, const char *name, struct er
 enum store_status table_get(const char *path, const char *name, struct buffer *value,
                             struct error *err)
 {
-    return run((struct request){.path = path, .got = value}, name, err);
+    return run((struct request){.path = path, .work = get, .name = name, .got = value}, err);
 }
 
-enum store_status table_put(const char *path, const char *name, const struct buffer *value,
+enum store_status table_list(const char *path, const char *prefix, struct arena *arena,
+                             struct strings *names, struct error *err)
+{
+    *names = (struct strings){0};
+    struct request request = {
+        .path = path, .work = list, .name = prefix, .arena = arena, .names = names};
+    enum store_status status = run(request, err);
+    return status == STORE_MISS ? STORE_OK : status;
+}
+
+enum store_status table_put(const char *path, const struct table_item *items, size_t count,
                             struct error *err)
 {
-    return run((struct request){.path = path, .put = value}, name, err);
+    return run((struct request){.path = path, .work = put, .items = items, .item_count = count},
+               err);
 }

@@ -16,8 +16,16 @@
 enum store_status table_get(const char *path, const char *name, struct buffer *value,
                             struct error *err);
 
-/* On STORE_OK the value is on the disk. */
-enum store_status table_put(const char *path, const char *name, const struct buffer *value,
+/* The names that start with `prefix`, in order. */
+enum store_status table_list(const char *path, const char *prefix, struct arena *arena,
+                             struct strings *names, struct error *err);
+
+struct table_item {
+    const char *name, *value;
+};
+
+/* On STORE_OK all the values are on the disk, and otherwise none. */
+enum store_status table_put(const char *path, const struct table_item *items, size_t count,
                             struct error *err);
 
 #endif

@@ -1,11 +1,14 @@
 /* plant CACHE ARCH NAME FILE...: caches each FILE, unjudged, as the winner for one shape of the
- * kernel NAME in the current folder. An empty FILE leaves that shape unbeaten.
+ * kernel NAME in the current folder. An empty FILE leaves that shape unbeaten. The variable
+ * SECONDS_TAKEN may give the time to record.
  *
  * So a test can tell by its results which code ran, and can emit for hardware that is absent. */
 #include "base/file.h"
 #include "scan/scan.h"
 #include "store/cache.h"
 #include "target/toolchain.h"
+
+#include <stdlib.h>
 
 enum { FIRST_FILE = 4 };
 
@@ -38,7 +41,8 @@ static bool add_winner(struct arena *arena, const char *path, struct entry *entr
         .device = {"planted", toolchain_version(arena, language, err), "none", 1, 0, 0, 0},
         .judge_version = JUDGE_VERSION,
     };
-    winner.verdict.seconds = 1e-3;
+    const char *seconds = getenv("SECONDS_TAKEN");
+    winner.verdict.seconds = seconds ? strtod(seconds, NULL) : 1e-3;
     APPEND(arena, entry->winners, entry->winner_count, winner);
     return ok && winner.device.toolkit;
 }

@@ -51,13 +51,9 @@ def test_the_manual_has_every_option_and_setting(project):
         ("try lift", "usage: kforge try NAME FILE..."),
         ("status --keep", "'kforge status' takes no --keep"),
         ("report", "'kforge report' is not built yet"),
-        ("cache stats", "'kforge cache' is not built yet"),
-        ("lock", "not built yet"),
         ("init", "not built yet"),
         ("doctor", "not built yet"),
         ("--runner srun", "--runner is not built yet"),
-        ("--trusted-keys k", "not built yet"),
-        ("--signing-key k", "not built yet"),
     ],
 )
 def test_a_mistake_is_explained_with_status_2(project, args, message):
@@ -66,11 +62,6 @@ def test_a_mistake_is_explained_with_status_2(project, args, message):
     assert message in result.err
     assert result.out == ""
     assert not project.out.exists()
-
-
-def test_a_lock_file_is_not_ignored(project):
-    project.write("kforge.lock", "")
-    assert "kforge.lock: error: pinning winners is not built yet" in project.run(status=2).err
 
 
 def test_a_mistake_in_an_annotation_has_status_2(project):

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -198,15 +199,6 @@ static void a_failing_remote_costs_one_warning(void **state)
     assert_contains(site->heard.last, "no such folder");
 }
 
-static void urls_are_refused_without_being_quoted(void **state)
-{
-    struct error err;
-    assert_null(cache_open(&new_site(*state, "https://me:secret@127.0.0.1/")->options, &err));
-    assert_int_equal(err.status, STATUS_USAGE);
-    assert_contains(err.message, "https:// is not built yet");
-    assert_null(strstr(err.message, "secret"));
-}
-
 static void nothing_brings_a_revoked_winner_back(void **state)
 {
     const char *remote = new_folder(*state);
@@ -289,6 +281,33 @@ static void no_changed_byte_gives_a_crash_or_a_wrong_hit(void **state)
     assert_true(misses > 100);
     assert_false(file_exists(database(site, ".damaged-1")));
     buffer_free(&bytes);
+}
+
+static void a_full_disk_loses_nothing_that_was_stored(void **state)
+{
+    const char *remote = new_folder(*state);
+    struct site *site = new_site(*state, remote), *other = new_site(*state, remote);
+    store(site);
+    other->entry.arch = "sm_90";
+    store(other);
+
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){PAGE, usual.rlim_max});
+    struct cache *cache = open_site(site);
+    struct error err;
+    site->entry.arch = "sm_90";
+    bool remote_hit = hits_in(site, cache), stored = cache_put(cache, &site->entry, &err);
+    cache_close(cache);
+    setrlimit(RLIMIT_FSIZE, &usual);
+
+    assert_true(remote_hit && !stored);
+    assert_contains(err.message, "cannot write");
+    site->options.remotes.count = 0;
+    site->entry = sample_entry(*state);
+    assert_true(hits(site));
+    assert_int_equal(site->heard.warnings, 1);
 }
 
 static void reading_only_creates_nothing(void **state)
@@ -416,7 +435,7 @@ int main(void)
         UNIT_TEST(a_push_keeps_a_better_entry),
         UNIT_TEST(a_bad_object_is_a_miss_and_is_replaced),
         UNIT_TEST(a_failing_remote_costs_one_warning),
-        UNIT_TEST(urls_are_refused_without_being_quoted),
+        UNIT_TEST(a_full_disk_loses_nothing_that_was_stored),
         UNIT_TEST(nothing_brings_a_revoked_winner_back),
         UNIT_TEST(an_open_cache_follows_the_growth_of_the_file),
         UNIT_TEST(a_truncated_file_is_set_aside),
