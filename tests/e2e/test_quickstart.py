@@ -28,6 +28,12 @@ def test_without_nvcc_it_says_so_and_a_second_make_is_idle(project, make):
     assert "-o build/quickstart " in make("NVCC=")
 
 
+@pytest.mark.usefixtures("make")
+def test_the_committed_cache_has_its_gpu_winners(project):
+    kernels = project.kernels("status", "--arch", "sm_90")
+    assert (kernels["softmax"]["outcome"], kernels["layer_norm"]["outcome"]) == ("cached", "cached")
+
+
 @pytest.mark.gpu
 def test_on_a_gpu_every_answer_is_right(make):
     out = make("run")
