@@ -27,6 +27,14 @@ __device__ __forceinline__ void copy_async_if(bool wanted, Pack<WIDTH> *to, cons
     }
 }
 
+// Starts a copy of 16 aligned bytes, or if they are not `inside` writes zeros and reads nothing.
+__device__ __forceinline__ void copy_async_or_zero(bool inside, void *to, const void *from)
+{
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(to)),
+                 "l"(from), "r"(inside ? 16 : 0)
+                 : "memory");
+}
+
 // Makes a group of this thread's new copies, and waits for all its groups but the last PENDING.
 template <int PENDING = 0> __device__ __forceinline__ void await_copies()
 {

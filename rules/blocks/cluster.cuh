@@ -32,6 +32,12 @@ __device__ __forceinline__ unsigned peer_address(const void *own, int peer)
     return address;
 }
 
+__device__ __forceinline__ void arrive_at_peer(int peer, Mbarrier *barrier)
+{
+    asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];" ::"r"(peer_address(barrier, peer))
+                 : "memory");
+}
+
 // Stores into the peer's copy of `slot`, and counts the bytes on its copy of `barrier`.
 template <typename T>
 __device__ __forceinline__ void send_to_peer(int peer, T *slot, T value, Mbarrier *barrier)

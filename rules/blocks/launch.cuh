@@ -2,7 +2,8 @@
 #include <climits>
 #include <cuda_runtime.h>
 
-constexpr int DECLINED = -1; // passes the call on to the reference
+constexpr int DECLINED = -1;             // passes the call on to the reference
+constexpr int SHARED_UNASKED = 48 << 10; // the bytes that a block gets without an attribute
 
 __host__ __device__ constexpr long long divide_up(long long a, long long b)
 {
@@ -26,6 +27,10 @@ struct Launch {
     {
         if (blocks > INT_MAX)
             return DECLINED;
+        if (shared_bytes > SHARED_UNASKED)
+            if (cudaError_t status = cudaFuncSetAttribute(
+                    kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes))
+                return status;
         const cudaLaunchConfig_t config = {
             dim3(blocks), dim3(threads), size_t(shared_bytes),
             stream,       &attribute,    attribute.id != cudaLaunchAttributeIgnore};

@@ -14,6 +14,12 @@ struct Mbarrier {
                      : "memory");
     }
 
+    __device__ void arrive()
+    {
+        asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(shared_address(this))
+                     : "memory");
+    }
+
     __device__ void arrive_and_expect(int bytes)
     {
         asm volatile(
