@@ -10,6 +10,7 @@ static struct bindings known_names(struct arena *arena, const struct history *hi
                                    const struct match *match)
 {
     struct measures known = {0};
+    measures_add_contract(arena, &known, match->type, history->kernel->precision);
     measures_add_device(arena, &known, history->arch, &history->baseline.device);
     for (size_t i = 0; i < match->names.count; i++)
         bindings_add(arena, &known.values, match->names.items[i].name, match->names.items[i].value);

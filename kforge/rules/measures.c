@@ -32,6 +32,14 @@ static void add_percent(struct arena *arena, struct measures *measures, const ch
         arena_printf(arena, percent < 10 ? "%.2g%%" : "%.0f%%", percent));
 }
 
+void measures_add_contract(struct arena *arena, struct measures *measures, enum scalar type,
+                           enum precision precision)
+{
+    add_count(arena, measures, "element_bytes", (int)scalar_info[type].size);
+    /* TF32 has the digits of FP16 and the range of BF16, so it serves wherever they do. */
+    add_count(arena, measures, "allows_tf32", precision != PRECISION_SAME);
+}
+
 void measures_add_device(struct arena *arena, struct measures *measures, struct arch arch,
                          const struct device *device)
 {

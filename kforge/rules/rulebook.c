@@ -58,6 +58,7 @@ static const struct expr *read_condition(struct arena *arena, const struct metho
 {
     static const long long zeros[FORM_MOST_ROLES];
     struct measures known = {.values = form_names(arena, method->operation->forms, zeros, zeros)};
+    measures_add_contract(arena, &known, SCALAR_F32, PRECISION_SAME);
     measures_add_device(arena, &known, (struct arch){.gpu = method->recipe->gpu},
                         &(struct device){0});
     return field_expr(arena, method->recipe->when, known.values, err);
