@@ -190,6 +190,21 @@ static void put_outcome(struct arena *arena, struct buffer *out, const struct at
         buffer_printf(out, "; the compiled code lacks some of: %s", attempt->idea->shows);
 }
 
+/* A sibling that failed may have been the faster one, and its fault is worth avoiding. */
+static void put_failed_sibling(struct arena *arena, struct buffer *out,
+                               const struct history *history, const struct attempt *best)
+{
+    for (size_t i = history->attempt_count; i-- > 0 && rank_has_passed(best);) {
+        const struct attempt *other = history->attempts[i];
+        if (other->idea == best->idea && other->draft != best->draft &&
+            other->verdict.outcome != OUTCOME_PASSED) {
+            buffer_puts(out, "\n  Another program for it: ");
+            put_outcome(arena, out, other);
+            return;
+        }
+    }
+}
+
 char *facts_tried(struct arena *arena, const struct history *history)
 {
     struct buffer out = {0};
@@ -203,6 +218,7 @@ char *facts_tried(struct arena *arena, const struct history *history)
         buffer_printf(&out, "- Round %d: %s\n  Result: ", idea->round,
                       label_tidy(arena, idea->text, IDEA_LENGTH));
         put_outcome(arena, &out, attempt);
+        put_failed_sibling(arena, &out, history, attempt);
         buffer_putc(&out, '\n');
     }
     return text_trim(arena, out.length ? buffer_finish(&out, arena) : "Nothing yet.");

@@ -40,38 +40,75 @@ static void leave_unchecked(struct entrant *entrant, const char *name, const cha
         arena_printf(entrant->arena, "%s%s%s %s", so_far, *so_far ? "; " : "", name, reason);
 }
 
-static bool watch_call(struct entrant *entrant, const struct tool *tool,
-                       const struct answer *answer, struct error *err)
+/* What a tool made of one call. */
+struct watched {
+    const char *report;
+    const char *trouble; /* why the report settles nothing; NULL if it does */
+};
+
+static bool watch_call(struct entrant *entrant, struct runner *runner, const struct answer *answer,
+                       struct watched *watched, struct error *err)
 {
     struct oracle *oracle = entrant->oracle;
-    struct runner *runner = &entrant->runner;
     struct call call = {.verb = VERB_CALL, .benches = {&oracle->bench}, .timeout = CALL_SECONDS};
     struct error trouble;
-    struct run run;
-    if (!oracle_set_up(oracle, answer, &oracle->bench, PLACE_END, err))
-        return false;
-    if (!runner_call(runner, entrant->arena, &call, &run, &trouble)) {
-        note(oracle->target->workshop->options->notes, NOTE_DETAIL, "%s", trouble.message);
-        leave_unchecked(entrant, tool->name, "could not start");
+    if (!runner_await(runner, &trouble)) {
+        *watched =
+            (struct watched){arena_strdup(entrant->arena, trouble.message), "could not start"};
         return true;
     }
-    if (check_failed(&run.verdict, CHECK_DECLINED) &&
-        (!oracle_set_up(oracle, answer, &oracle->bench, PLACE_START, err) ||
-         !runner_call(runner, entrant->arena, &call, &run, err)))
+    struct run run;
+    if (!oracle_set_up(oracle, answer, &oracle->bench, PLACE_START, err) ||
+        !runner_call(runner, entrant->arena, &call, &run, err))
         return false;
 
     bool late = check_failed(&run.verdict, CHECK_DEADLINE);
     const char *report = runner_retire(runner, entrant->arena, late ? 0 : REPORT_SECONDS);
-    if (pattern_finds(tool->finding, report))
+    bool clean = verdict_stands(&run.verdict) && pattern_finds("SUMMARY: 0 ", report);
+    *watched = (struct watched){text_printable(entrant->arena, text_trim(entrant->arena, report)),
+                                clean  ? NULL
+                                : late ? "ran out of time"
+                                       : "could not finish"};
+    return true;
+}
+
+/* Line numbers would give equal code unequal hashes, so they are compiled in only once there is
+ * something to point at. */
+static bool locate(struct entrant *entrant, const struct tool *tool, struct strings command,
+                   const struct answer *answer, struct watched *watched, struct error *err)
+{
+    const struct target *target = entrant->oracle->target;
+    struct program program = *entrant->runner.program, *programs[] = {&program};
+    program.with_lines = true;
+    if (!workshop_build(target->workshop, entrant->arena, programs, 1, err))
+        return false;
+    struct runner runner = {
+        .target = target, .program = &program, .memory = entrant->runner.memory, .tool = command};
+    struct watched again = {.report = ""};
+    bool ok =
+        !verdict_stands(&program.verdict) || watch_call(entrant, &runner, answer, &again, err);
+    runner_stop(&runner);
+    if (pattern_finds(tool->finding, again.report))
+        *watched = again;
+    return ok;
+}
+
+static bool use_tool_on(struct entrant *entrant, const struct tool *tool, struct strings command,
+                        const struct answer *answer, struct error *err)
+{
+    struct watched watched;
+    if (!watch_call(entrant, &entrant->runner, answer, &watched, err))
+        return false;
+    if (pattern_finds(tool->finding, watched.report)) {
+        if (!locate(entrant, tool, command, answer, &watched, err))
+            return false;
         check_fail(entrant->arena, &entrant->verdict, tool->check, "compute-sanitizer reports:\n%s",
-                   text_shorten(entrant->arena, text_trim(entrant->arena, report), SHOWN_REPORT));
-    else if (late)
-        leave_unchecked(entrant, tool->name, "ran out of time");
-    else if (!verdict_stands(&run.verdict) || !pattern_finds("SUMMARY: 0 ", report))
-        leave_unchecked(entrant, tool->name, "could not finish");
-    if (!verdict_stands(&run.verdict) || !pattern_finds("SUMMARY: 0 ", report))
-        note(oracle->target->workshop->options->notes, NOTE_DETAIL, "%s: %s\n%s", tool->name,
-             run.verdict.evidence, text_printable(entrant->arena, report));
+                   text_shorten(entrant->arena, watched.report, SHOWN_REPORT));
+    } else if (watched.trouble) {
+        leave_unchecked(entrant, tool->name, watched.trouble);
+        note(entrant->oracle->target->workshop->options->notes, NOTE_DETAIL, "%s %s:\n%s",
+             tool->name, watched.trouble, watched.report);
+    }
     return true;
 }
 
@@ -85,7 +122,8 @@ static bool use_tool(struct entrant *entrants, size_t count, const struct answer
         ok = !verdict_stands(&entrants[i].verdict) || runner_start(&entrants[i].runner, err);
     }
     for (size_t i = 0; ok && i < count; i++)
-        ok = !verdict_stands(&entrants[i].verdict) || watch_call(&entrants[i], tool, answer, err);
+        ok = !verdict_stands(&entrants[i].verdict) ||
+             use_tool_on(&entrants[i], tool, command, answer, err);
     entrants_stop(entrants, count);
     return ok;
 }

@@ -157,6 +157,8 @@ static bool compile_command(const struct workshop *workshop, struct arena *arena
     add_words(arena, &argv,
               language == LANGUAGE_CUDA ? "-keep -Xptxas=-v -Xcompiler=-save-temps=obj -c"
                                         : "-save-temps=obj -c");
+    if (job->program->with_lines)
+        strings_add(arena, &argv, "-lineinfo");
     strings_add(arena, &argv, unit_file(arena, job, unit));
     *process = process_for(workshop, arena, job, argv);
     return true;

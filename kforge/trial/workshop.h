@@ -24,6 +24,7 @@ struct program {
     enum program_kind kind;
     const struct kernel *kernel;
     const char *source; /* of a candidate */
+    bool with_lines;    /* a tool can name the source line of a device instruction */
 
     /* What came of it. */
     struct verdict verdict;

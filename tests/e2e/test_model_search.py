@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 from model_server import ModelServer, Reply, Usage
-from prefix_sum import BROKEN, WRONG, code, idea, search_folder, set_up, subject
+from prefix_sum import BROKEN, LINEAR, WRONG, code, idea, search_folder, set_up, subject
 
 # The volatile sums make each time follow the length of a block, whatever the compiler.
 PADDING = "// A long parent may be answered with edits.\n" * 70
@@ -140,3 +140,17 @@ def test_the_dataset_holds_every_attempt(search):
 def test_the_journal_holds_no_path(search):
     for file in search_folder(search.project).iterdir():
         assert str(search.project.root.parent) not in file.read_text()
+
+
+def test_a_later_question_tells_of_a_failed_variant(project):
+    set_up(project, rounds=2, variants=2, repairs=0)
+    programs = iter([LINEAR, WRONG])
+
+    def script(request):
+        if subject(request) == "code":
+            return code(next(programs))
+        return idea("Keep a running sum.") if "Nothing yet." in request.user else ""
+
+    with ModelServer("openai", script) as server:
+        project.run("--model", "openai:m", "--model-url", server.url, env=server.env)
+    assert "from the reference\n  Another program for it: wrong" in server.requests[-1].user

@@ -68,7 +68,7 @@ BAD = [
         "exact", "skewed|colliding|ends of their range"),
     Bad(15, "trusts_lockstep", "energy_tree",
         {"__syncthreads();": 'if (distance >= 32) __syncthreads(); else asm("" ::: "memory");'},
-        "racecheck", "Race reported"),
+        "racecheck", r"Race reported.* candidate\.cu:\d+"),
     Bad(16, "calls_library", RELU, first("cublasScopy_v2(0, n, x, 1, y, 1);"),
         "symbol", "uses cublasScopy_v2",
         'extern "C" int cublasScopy_v2(void *, int, const float *, int, float *, int);'),
