@@ -10,6 +10,7 @@ enum {
     DOUBT_NO_FACTOR = 2,   /* a size that the extents do not mention, and so is 1 */
     DOUBT_COINCIDENCE = 2, /* a size that two buffers spell differently */
     DOUBT_NO_LITERAL = 2,  /* the reference has no number where one is usual */
+    DOUBT_UNUSUAL = 2,     /* a form that the operation calls so */
     DOUBT_IGNORED = 3,     /* a floating parameter has no role */
     MOST_LITERALS = 32,
     MOST_STEPS = 1000000, /* ends the search where a great many sizes coincide */
@@ -142,6 +143,7 @@ static void finish(struct finder *finder, struct match match)
         if (is_real_scalar(param) && !has_scalar(&match, match.form->scalar_count, param))
             match.doubt += DOUBT_IGNORED;
     }
+    match.doubt += match.form->unusual ? DOUBT_UNUSUAL : 0;
     keep(finder, &match);
 }
 

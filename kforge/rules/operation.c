@@ -102,6 +102,20 @@ static bool read_requirement(struct arena *arena, struct field field, struct for
     return expr != NULL;
 }
 
+static bool read_unusual(struct arena *arena, const struct sheet *sheet, struct form *form,
+                         struct error *err)
+{
+    struct field field;
+    long long holds;
+    if (!sheet_field(sheet, "unusual", "0", &field, err))
+        return false;
+    const struct expr *expr = field_expr(arena, field, form->choices, err);
+    if (!expr || !expr_eval(expr, form->choices, &holds, err))
+        return false;
+    form->unusual = holds;
+    return true;
+}
+
 static const char *find_if(const char *text)
 {
     for (const char *at = text + 1; (at = strstr(at, "if")); at++)
@@ -152,7 +166,7 @@ static bool read_form(struct arena *arena, const struct sheet *whole, struct for
             return false;
 
     struct field call;
-    if (!sheet_field(&sheet, "call", NULL, &call, err))
+    if (!read_unusual(arena, &sheet, form, err) || !sheet_field(&sheet, "call", NULL, &call, err))
         return false;
     form->call = call.value;
     if (!words_length(call.value) || !strchr(call.value, '(') || !text_ends(call.value, ")"))
@@ -200,7 +214,7 @@ bool operation_parse(struct arena *arena, const char *path, const char *text,
 {
     struct sheet sheet;
     if (!sheet_parse(arena, path, sheet_lines(arena, text),
-                     "choice in out inout scalar require call", &sheet, err))
+                     "choice in out inout scalar require unusual call", &sheet, err))
         return false;
 
     *operation = (struct operation){.name = sheet.name};

@@ -36,6 +36,7 @@ struct form {
     size_t scalar_count;
     const struct expr **requirements; /* over choices and sizes */
     size_t requirement_count;
+    bool unusual;     /* so rare that it is tried after the others */
     const char *call; /* "softmax(x, y, rows, cols)" */
 };
 
