@@ -112,12 +112,12 @@ bool arch_resolve(struct arena *arena, struct strings names, struct arch **archs
     return true;
 }
 
-int arch_find_gpu(struct arch arch)
+int arch_find_gpu(struct arch arch, int rank)
 {
     int levels[MOST_GPUS];
     int gpus = arch.gpu ? list_gpus(levels) : 0;
     for (int gpu = 0; gpu < gpus; gpu++)
-        if (levels[gpu] == arch.level)
+        if (levels[gpu] == arch.level && rank-- == 0)
             return gpu;
     return -1;
 }
@@ -125,7 +125,7 @@ int arch_find_gpu(struct arch arch)
 bool arch_is_present(struct arch arch)
 {
     if (arch.gpu)
-        return arch_find_gpu(arch) >= 0;
+        return arch_find_gpu(arch, 0) >= 0;
     struct arch here = arch_of_this_cpu();
     return (arch.level == 0) == (here.level == 0) && arch.level <= here.level;
 }

@@ -23,7 +23,7 @@ struct arch arch_of_this_cpu(void);
 /* Whether this machine can run code for it. */
 bool arch_is_present(struct arch arch);
 
-/* CUDA's number for the first GPU of this architecture, or -1. */
-int arch_find_gpu(struct arch arch);
+/* CUDA's number for a GPU of this architecture, counting those from 0; -1 if there are too few. */
+int arch_find_gpu(struct arch arch, int rank);
 
 #endif

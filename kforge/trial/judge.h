@@ -60,6 +60,7 @@ struct judge_options {
     const struct kernel *kernel;
     size_t shape;
     struct arch arch;
+    int gpu_rank;          /* which of the GPUs of that architecture, from 0 */
     struct strings libs;   /* linker flags that the reference needs */
     const char *cache_dir; /* keeps the compiled harness */
     int jobs;              /* parallel compiles; at least 1 */

@@ -27,7 +27,7 @@ bool target_open(const struct workshop *workshop, struct arena *arena, bool gpu,
         library ? (machine_open_function *)dlsym(library, MACHINE_OPEN_CUDA) : NULL;
     if (!open_cuda)
         return error_set(err, "cannot load the judge's harness: %s", dlerror());
-    target->gpu = arch_find_gpu(workshop->options->arch);
+    target->gpu = arch_find_gpu(workshop->options->arch, workshop->options->gpu_rank);
     target->machine = open_cuda(target->gpu);
     return target_is_sound(target, err);
 }
