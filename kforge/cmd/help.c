@@ -48,21 +48,15 @@ static void print_options(struct arena *arena, const struct command *command, FI
 
 static void print_settings(struct arena *arena, FILE *stream)
 {
-    struct strings unbuilt = {0};
     fputs("\nSettings, also as KFORGE_KEY in the environment and 'key = value' in kforge.conf:\n",
           stream);
     for (const struct setting *setting = settings; setting < settings + setting_count; setting++) {
-        if (!setting->read) {
-            strings_add(arena, &unbuilt, setting->name);
-            continue;
-        }
         const char *meaning = setting->help;
         if (*setting->initial)
             meaning = arena_printf(arena, "%s (default: %s)", meaning, setting->initial);
         print_item(arena_printf(arena, "%s %s", settings_flag(arena, setting), setting->kind),
                    meaning, stream);
     }
-    print_unbuilt(arena, unbuilt, stream);
 }
 
 void help_print(struct arena *arena, const struct command *command, FILE *stream)

@@ -7,6 +7,7 @@
  *     store                   entries: their format, the local cache and remotes
  *     rules, model, provider  the reasoners, which propose ideas and write them as code
  *     search                  rounds, beam, budget and journal
+ *     fleet                   runners: trials on other machines, and on several GPUs
  *     trial                   compiles, confines, checks and times candidates
  *     scan, target            files to kernels; architectures and compilers
  *     kernel, source          what a kernel is; the lexer
@@ -48,6 +49,8 @@ static bool run_command(struct arena *arena, const struct arguments *arguments, 
 
 static bool run(struct arena *arena, const char *const *argv, struct error *err)
 {
+    if (argv[0] && text_equal(argv[0], FLEET_SUBCOMMAND) && !argv[1])
+        return fleet_serve(settings_usual_cache(arena), err);
     struct arguments arguments;
     if (!arguments_parse(arena, argv, &arguments, err))
         return false;

@@ -10,7 +10,7 @@ bool plan_searches(const struct project *project, struct job *job, enum goal goa
     bool wanted = goal == GOAL_TUNE || (!job->entry && project->config.miss == MISS_TUNE);
     if (!wanted || !job->arch)
         return false;
-    if (arch_is_present(*job->arch) || reasoners_relay(project))
+    if (project_can_judge(project, *job->arch) || reasoners_relay(project))
         return true;
     job_remark(project->arena, job,
                arena_printf(project->arena, "this machine has no %s", job->arch->name));

@@ -74,6 +74,7 @@ bool project_open(struct project *project, struct error *err)
     project->parallel = arguments->jobs ? arguments->jobs : host_cores();
     project->deadline = config->max_total_time > 0 ? host_now() + config->max_total_time : 0;
     project->libs = flags_for_linker(arena, config->root, config->flags, config->libs);
+    project->fleet = runners_open(arena, &config->runners, project->notes);
     note(project->notes, NOTE_DETAIL, "root: %s\ncache: %s", config->root,
          config->cache_dir.entries);
     return arguments->command->settings_only ||
@@ -82,8 +83,8 @@ bool project_open(struct project *project, struct error *err)
 
 void project_close(struct project *project)
 {
-    if (project->cache)
-        cache_close(project->cache);
+    fleet_close(project->fleet);
+    cache_close(project->cache);
 }
 
 static bool check_name(const struct project *project, const char *name, struct error *err)
@@ -160,6 +161,16 @@ bool project_searches(const struct project *project, struct jobs jobs, struct se
     return true;
 }
 
+static bool runners_have(const struct project *project, struct arch arch)
+{
+    return project->fleet && (project->read_only || fleet_has(project->fleet, arch));
+}
+
+bool project_can_judge(const struct project *project, struct arch arch)
+{
+    return runners_have(project, arch) || arch_is_present(arch);
+}
+
 struct judge *project_judge(const struct project *project, const struct job *job, size_t shape,
                             bool foreign)
 {
@@ -177,8 +188,9 @@ struct judge *project_judge(const struct project *project, const struct job *job
         .trial_time = config->trial_time,
         .notes = project->notes,
     };
-    return veto_wrap(project->arena, judge_open(judge), project->cache, job->kernel->key,
-                     job->arch->name);
+    struct judge *inner = runners_have(project, *job->arch) ? fleet_judge(project->fleet, judge)
+                                                            : fleet_judge_here(judge);
+    return veto_wrap(project->arena, inner, project->cache, job->kernel->key, job->arch->name);
 }
 
 void project_remember(const struct project *project, const char *topic, struct hash name,

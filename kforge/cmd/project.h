@@ -26,6 +26,7 @@ struct project {
     size_t kernel_count;
     struct pins pins;
     struct cache *cache;
+    struct fleet *fleet; /* NULL: no runner is set */
 };
 
 /* The first four members are the caller's to set. Close it whatever the result. */
@@ -53,8 +54,13 @@ const char *project_journal(const struct project *project, const struct job *job
 bool project_searches(const struct project *project, struct jobs jobs, struct searches *searches,
                       struct error *err);
 
-/* A judge with the project's settings. `foreign` code, which kforge's own rules did not write on
- * this machine, is never judged unconfined unless the user chose that. */
+/* Whether this machine or a runner has the hardware. It may wait for the runners to start; a run
+ * that changes nothing starts none, and takes it that they have. */
+bool project_can_judge(const struct project *project, struct arch arch);
+
+/* A judge with the project's settings, on the runners if they have the hardware. `foreign` code,
+ * which kforge's own rules did not write on this machine, is never judged unconfined unless the
+ * user chose that. */
 struct judge *project_judge(const struct project *project, const struct job *job, size_t shape,
                             bool foreign);
 

@@ -130,13 +130,17 @@ static const char *settle(const struct check *check)
 const char *recheck_entry(const struct project *project, struct job *job)
 {
     const char *toolkit = entry_is_unbeaten(job->entry) ? NULL : find_toolkit(project, *job->arch);
+    /* The question is whether the winner holds under the toolkit of this machine, not a runner's.
+     */
+    struct project here = *project;
+    here.fleet = NULL;
     for (size_t i = 0; toolkit && i < job->entry->winner_count; i++) {
         const struct winner *winner = &job->entry->winners[i];
         if (!winner->source ||
             (winner->judge_version >= JUDGE_VERSION && text_equal(winner->device.toolkit, toolkit)))
             continue;
         const char *result =
-            settle(&(struct check){project, job, i, toolkit, arch_is_present(*job->arch)});
+            settle(&(struct check){&here, job, i, toolkit, arch_is_present(*job->arch)});
         if (!text_equal(result, PASSED))
             return result;
     }

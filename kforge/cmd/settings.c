@@ -83,7 +83,14 @@ const struct setting settings[] = {
      "let the rules search before the model"},
     {"relay", "WORD", "off", model_read_relay, FIELD(model.relay),
      "this machine's part in a search on two: off, ask or judge"},
-    {"runner", "COMMAND", "", NULL, 0, "a prefix that trials run behind"},
+    {"runner", "COMMAND", "", runners_read_prefixes, FIELD(runners.prefixes),
+     "a prefix that trials run behind: 'ssh gpu7', 'srun --gres=gpu:1'"},
+    {"runners", "N", "1", runners_read_copies, FIELD(runners.copies),
+     "how many to start with each prefix"},
+    {"runner_kforge", "PROGRAM", "kforge", runners_read_program, FIELD(runners.program),
+     "kforge, as a runner's machine finds it"},
+    {"runner_timeout", "TIME", "30m", assignment_duration, FIELD(runners.timeout),
+     "how long to wait for a runner to start"},
 };
 const size_t setting_count = COUNT_OF(settings);
 
@@ -130,12 +137,17 @@ static const char *user_folder(struct arena *arena, const char *variable, const 
                      "kforge");
 }
 
+const char *settings_usual_cache(struct arena *arena)
+{
+    return user_folder(arena, "XDG_CACHE_HOME", "~/.cache");
+}
+
 static bool read_cache_dir(struct arena *arena, const struct assignment *assignment, void *field,
                            struct error *err)
 {
     struct cache_folders *folders = field;
     if (!*assignment->value)
-        folders->entries = user_folder(arena, "XDG_CACHE_HOME", "~/.cache");
+        folders->entries = settings_usual_cache(arena);
     else if (!assignment_path(arena, assignment, &folders->entries, err))
         return false;
     if (assignment->origin != ORIGIN_PROJECT)
@@ -205,11 +217,7 @@ static bool apply(struct arena *arena, const struct setting *setting, struct ass
         assignment.value = setting->initial;
         assignment.base = config->root;
     }
-    if (setting->read)
-        return setting->read(arena, &assignment, (char *)config + setting->offset, err);
-    return !*assignment.value ||
-           error_at(err, assignment.where, "%s is not built yet in this version of kforge",
-                    assignment.name);
+    return setting->read(arena, &assignment, (char *)config + setting->offset, err);
 }
 
 static bool apply_defaults(struct arena *arena, struct config *config, struct error *err)

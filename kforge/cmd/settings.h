@@ -4,6 +4,7 @@
 
 #include "cmd/assignment.h"
 #include "cmd/model_settings.h"
+#include "cmd/runner_settings.h"
 #include "cmd/sharing_settings.h"
 #include "search/result.h"
 #include "trial/judge.h"
@@ -30,14 +31,15 @@ struct config {
     double max_total_time; /* 0: no limit */
     double trial_time;     /* 0: the judge decides */
     enum confinement confinement;
+    struct runner_settings runners;
 };
 
 struct setting {
     const char *name;
     const char *kind; /* of its value, for help: "N", "TIME". Repeated "LIST" flags add up. */
     const char *initial;
-    assignment_reader *read; /* NULL: not built yet, so any value is refused */
-    size_t offset;           /* in struct config */
+    assignment_reader *read;
+    size_t offset; /* in struct config */
     const char *help;
 };
 
@@ -49,6 +51,9 @@ const struct setting *settings_find(const char *name);
 
 /* "--max-time" */
 char *settings_flag(struct arena *arena, const struct setting *setting);
+
+/* The default of cache_dir. */
+const char *settings_usual_cache(struct arena *arena);
 
 /* Finds the root from the current folder, and reads the defaults, the user's file, the project's,
  * the environment and `flags`, whose names are those of settings_flag. */

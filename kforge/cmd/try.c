@@ -23,17 +23,18 @@ static bool is_for_gpu(struct arena *arena, const struct kernel *kernel, const c
     return !strstr(text, unit_public_name(arena, kernel, false));
 }
 
-static bool runs_here(const struct job *job, bool gpu)
+static bool can_judge(const struct project *project, const struct job *job, bool gpu)
 {
-    return job->arch && job->arch->gpu == gpu && arch_is_present(*job->arch);
+    return job->arch && job->arch->gpu == gpu && project_can_judge(project, *job->arch);
 }
 
-static bool check_hardware(struct jobs jobs, const struct candidate *candidate, struct error *err)
+static bool check_hardware(const struct project *project, struct jobs jobs,
+                           const struct candidate *candidate, struct error *err)
 {
     const struct kernel *kernel = jobs.items[0].kernel;
     const struct arch *listed = NULL;
     for (const struct job *job = jobs.items; job < jobs.items + jobs.count; job++) {
-        if (runs_here(job, candidate->gpu))
+        if (can_judge(project, job, candidate->gpu))
             return true;
         if (job->arch && job->arch->gpu == candidate->gpu)
             listed = job->arch;
@@ -62,7 +63,7 @@ static bool read_candidates(const struct project *project, struct jobs jobs,
             !knobs_parse(arena, candidate.text, candidate.file, &candidate.knobs, err))
             return false;
         candidate.gpu = is_for_gpu(arena, jobs.items[0].kernel, candidate.file, candidate.text);
-        if (!check_hardware(jobs, &candidate, err))
+        if (!check_hardware(project, jobs, &candidate, err))
             return false;
         APPEND(arena, candidates->items, candidates->count, candidate);
     }
@@ -151,7 +152,7 @@ static bool try_job(const struct project *project, struct job *job, struct candi
 {
     struct candidates fitting = {0};
     for (size_t i = 0; i < all.count; i++)
-        if (runs_here(job, all.items[i].gpu))
+        if (can_judge(project, job, all.items[i].gpu))
             APPEND(project->arena, fitting.items, fitting.count, all.items[i]);
     for (size_t i = 0; i < fitting.count && project->arguments->dry_run; i++)
         note(project->notes, NOTE_INFO, "%s would be judged as %s", fitting.items[i].file,

@@ -51,7 +51,7 @@ static bool verify_job(const struct project *project, struct job *job, struct ta
         note(project->notes, NOTE_INFO, "%s: no winner is cached", label);
         return true;
     }
-    if (!arch_is_present(*job->arch)) {
+    if (!project_can_judge(project, *job->arch)) {
         note(project->notes, NOTE_WARNING, "%s: not judged, since this machine has no %s", label,
              job->arch->name);
         tally->out_of_reach++;

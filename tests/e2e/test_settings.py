@@ -71,7 +71,7 @@ def test_a_file_as_people_save_it(project, content):
         ("arch = hopper", "2:8: error: arch: 'hopper' is no architecture"),
         ("beam = 3", "2:1: error: beam was already set on line 1"),
         ("out = $HOME/gen", "2:7: error: out is '$HOME/gen'; variables are not expanded"),
-        ("runner = srun", "2:10: error: runner is not built yet"),
+        ("runner = srun", "2:10: error: a project's file may not name a program"),
         ("confinement = none", "2:15: error: confinement is 'none'; a project's file may not"),
         ("flags = -fplugin=x.so", "2:9: error: a project's file may not give '-fplugin=x.so'"),
     ],

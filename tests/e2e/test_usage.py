@@ -53,7 +53,6 @@ def test_the_manual_has_every_option_and_setting(project):
         ("report", "'kforge report' is not built yet"),
         ("init", "not built yet"),
         ("doctor", "not built yet"),
-        ("--runner srun", "--runner is not built yet"),
     ],
 )
 def test_a_mistake_is_explained_with_status_2(project, args, message):
