@@ -1,11 +1,12 @@
-# all        build/bin/kforge
-# demo       tune examples/quickstart, link it and run it
-# check      every test that this machine can run; `unit` and `e2e` are its halves
-# check-gpu  the tests that need a GPU
-# sanitize   `unit` and `e2e` under ASan and UBSan, in a build folder of their own
-# lint       formatters and analysers
-# install    into $(DESTDIR)$(PREFIX)
-# dist       a folder and a tarball that carry their libraries
+# all          build/bin/kforge
+# demo         tune examples/quickstart, link it and run it
+# check        every test that this machine can run; `unit` and `e2e` are its halves
+# check-gpu    the tests that need a GPU
+# check-archs  compile every GPU recipe for the architectures that it claims
+# sanitize     `unit` and `e2e` under ASan and UBSan, in a build folder of their own
+# lint         formatters and analysers
+# install      into $(DESTDIR)$(PREFIX)
+# dist         a folder and a tarball that carry their libraries
 #
 # KFORGE=PATH tests a program that is already built. PYTEST_FLAGS go to pytest.
 
@@ -34,7 +35,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/embedded.o
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 DRIVERS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/drivers/*.c))
 
-.PHONY: all demo check unit e2e check-gpu sanitize lint install dist clean FORCE
+.PHONY: all demo check unit e2e check-gpu check-archs sanitize lint install dist clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -93,6 +94,9 @@ e2e: $(KFORGE) $(DRIVERS)
 
 check-gpu: $(KFORGE)
 	$(PYTEST) -m gpu
+
+check-archs: $(KFORGE) $(DRIVERS)
+	$(PYTEST) -n auto -m architectures
 
 sanitize: SANITIZED = BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)'
 sanitize:

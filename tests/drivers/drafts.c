@@ -1,11 +1,14 @@
 /* drafts ARCH FOLDER: writes every recipe that fits a kernel of the project in the current folder,
- * for its likeliest match and at the best guess for its knobs, as FOLDER/KERNEL.RECIPE. It prints
- * the flags that compile them. The device is imagined, so no hardware is needed. */
+ * at the best guess for its knobs, as FOLDER/KERNEL.RECIPE. It takes the likeliest match whose text
+ * holds the kernel's hint, if there is one. It prints the flags that compile the files. The device
+ * is imagined, so no hardware is needed. */
 #include "base/file.h"
 #include "kernel/knobs.h"
 #include "rules/draft.h"
 #include "scan/scan.h"
 #include "target/toolchain.h"
+
+#include <string.h>
 
 static struct device imagine_device(struct arch arch)
 {
@@ -36,15 +39,24 @@ static bool write_draft(struct arena *arena, const struct history *history,
     return written;
 }
 
+static const struct match *choose_match(struct matches matches, struct strings hints)
+{
+    for (size_t i = 0; i < matches.count; i++)
+        if (!hints.count || strstr(matches.items[i].text, hints.items[0]))
+            return &matches.items[i];
+    return NULL;
+}
+
 static bool write_drafts(struct arena *arena, const struct rulebook *book,
                          const struct history *history, const char *folder, struct error *err)
 {
     struct matches matches =
         match_find(arena, history->kernel, history->shape, book->operations, book->operation_count);
-    for (size_t i = 0; matches.count && i < book->method_count; i++) {
+    const struct match *match = choose_match(matches, history->kernel->hints);
+    for (size_t i = 0; match && i < book->method_count; i++) {
         bool fits;
-        if (!draft_fits(arena, history, &book->methods[i], matches.items, &fits, err) ||
-            (fits && !write_draft(arena, history, &book->methods[i], matches.items, folder, err)))
+        if (!draft_fits(arena, history, &book->methods[i], match, &fits, err) ||
+            (fits && !write_draft(arena, history, &book->methods[i], match, folder, err)))
             return false;
     }
     return true;

@@ -33,7 +33,7 @@ def drafts(program, project):
 
     def write(kernels, arch):
         for name, text in kernels.items():
-            project.write(f"{name}.c", text)
+            project.write(f"{name}.cu" if "__global__" in text else f"{name}.c", text)
         folder = project.scratch / arch
         flags = project.shell(driver, arch, folder).out.split()
         return sorted(folder.iterdir()), flags
@@ -75,17 +75,33 @@ def test_cpu_recipes_compile_without_warnings(project, drafts, arch):
     project.shell(compiler, *flags, *STRICT, "-fsyntax-only", *files)
 
 
-def oldest_claim(recipe):
-    return re.search(r"arch +(sm_\d+)", (RECIPES / recipe).read_text())[1]
+def claims(recipe):
+    """The oldest architecture that the recipe claims, and those of the usual ones that it does."""
+    oldest, later = re.search(r"arch +sm_(\d+)(\+?)", (RECIPES / recipe).read_text()).groups()
+    others = [level for level in (80, 90, 120) if later and level > int(oldest)]
+    return [f"sm_{level}" for level in (oldest, *others)]
 
 
+def test_every_gpu_recipe_fits_a_kernel(drafts):
+    files, _ = drafts(GPU_KERNELS, "sm_90")
+    assert {recipe_of(file) for file in files} == names("*.cu")
+
+
+@pytest.mark.architectures
 @pytest.mark.parametrize("recipe", sorted(names("*.cu")))
-def test_gpu_recipe_compiles_for_its_oldest_architecture(project, drafts, nvcc, recipe):
-    """nvcc is slow, so the recipes take turns at the operations."""
-    files, flags = drafts(GPU_KERNELS, oldest_claim(recipe))
-    own = [file for file in files if recipe_of(file) == recipe]
-    draft = own[-(sorted(names("*.cu")).index(recipe) % 2)]
-    project.shell(nvcc, *flags, "-Werror=all-warnings", "-cubin", draft)
+def test_gpu_recipe_compiles_where_it_claims_to(project, drafts, nvcc, recipe):
+    """nvcc is slow, so kernels and architectures are paired off until each has had a turn."""
+    by_arch = {}
+    for arch in claims(recipe):
+        files, flags = drafts(GPU_KERNELS, arch)
+        by_arch[arch] = [file for file in files if recipe_of(file) == recipe], flags
+    assert by_arch[claims(recipe)[0]][0]
+
+    # A recipe that needs much shared memory fits no kernel on the small cards.
+    choices = [(own, flags) for own, flags in by_arch.values() if own]
+    for turn in range(max(len(choices), len(choices[0][0]))):
+        own, flags = choices[turn % len(choices)]
+        project.shell(nvcc, *flags, "-Werror=all-warnings", "-c", own[turn % len(own)])
 
 
 @pytest.mark.gpu
