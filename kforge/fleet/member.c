@@ -2,6 +2,7 @@
 
 #include "base/host.h"
 #include "base/process.h"
+#include "base/reaper.h"
 #include "fleet/wire.h"
 
 #include <errno.h>
@@ -12,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -21,9 +23,12 @@ static const double LONGEST_SILENCE = 60, RESTART_DELAY = 1, NOTABLE_WAIT = 3;
 static const double GRACE = 5; /* for srun to hand its allocation back */
 
 /* The channel becomes the child's standard input and output, which is all that a prefix passes on.
- */
+ * Should kforge die, the child gets SIGTERM in place of the reaper's SIGKILL, after which srun
+ * would leave its job running. */
 static bool attach(const void *log)
 {
+    if (prctl(PR_SET_PDEATHSIG, SIGTERM) == 0)
+        reaper_forget(getpid());
     return dup2(PROCESS_CHANNEL, STDIN_FILENO) >= 0 && dup2(PROCESS_CHANNEL, STDOUT_FILENO) >= 0 &&
            dup2(*(const int *)log, STDERR_FILENO) >= 0 && close(PROCESS_CHANNEL) == 0;
 }
