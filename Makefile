@@ -3,6 +3,8 @@
 # check        every test that this machine can run; `unit` and `e2e` are its halves
 # check-gpu    the tests that need a GPU
 # check-archs  compile every GPU recipe for the architectures that it claims
+# check-heavy  the tests that run long or start real servers, which .ci/run installs
+# bench-cache  time lookups in remotes and in a large cache
 # sanitize     `unit` and `e2e` under ASan and UBSan, in a build folder of their own
 # lint         formatters and analysers
 # install      into $(DESTDIR)$(PREFIX)
@@ -36,6 +38,7 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/t
 DRIVERS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/drivers/*.c))
 
 .PHONY: all demo check unit e2e check-gpu check-archs sanitize lint install dist clean FORCE
+.PHONY: check-heavy bench-cache
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -91,6 +94,12 @@ unit: $(UNIT_TESTS)
 
 e2e: $(KFORGE) $(DRIVERS)
 	$(PYTEST) -n auto --dist loadfile
+
+check-heavy: $(KFORGE) $(DRIVERS)
+	PATH='$(CURDIR)/build/seaweedfs/bin':"$$PATH" $(PYTEST) -m heavy
+
+bench-cache: $(KFORGE) $(DRIVERS)
+	$(shell tools/packages.sh python) examples/bench/sharing.py $(KFORGE)
 
 check-gpu: $(KFORGE)
 	$(PYTEST) -m gpu

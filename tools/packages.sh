@@ -1,6 +1,6 @@
 #!/bin/sh
-# packages.sh GROUP...  installs the Debian packages that this machine lacks for `build`, `test`
-#                       or `lint`; where it may not, it prints the command and fails.
+# packages.sh GROUP...  installs the Debian packages that this machine lacks for `build`, `test`,
+#                       `heavy` or `lint`; where it may not, it prints the command and fails.
 # packages.sh python    prints the Python that has pytest, which need not be the first on PATH.
 set -eu
 
@@ -38,13 +38,21 @@ list_missing() {
         need libcmocka-dev pkg-config cmocka
         need 'python3-pytest python3-pytest-xdist' find_python
         ;;
+    heavy)
+        need curl command -v curl
+        need munge test -x /usr/sbin/munged
+        need nginx test -x /usr/sbin/nginx
+        need openssh-server test -x /usr/sbin/sshd
+        need openssl command -v openssl
+        need 'slurmctld slurmd slurm-client' test -x /usr/sbin/slurmd -a -x /usr/sbin/slurmctld
+        ;;
     lint)
         need clang-format command -v clang-format
         need clang-tidy command -v clang-tidy
         need shellcheck command -v shellcheck
         ;;
     *)
-        echo "packages.sh: '$1' is no group; use build, test or lint" >&2
+        echo "packages.sh: '$1' is no group; use build, test, heavy or lint" >&2
         exit 2
         ;;
     esac
