@@ -34,14 +34,35 @@ static inline int is_worth_threads(const struct product *p)
     return (double)p->m * (double)p->n * (double)p->k >= 1 << 19;
 }
 
-static int matmul(const element_t *a, const element_t *b, const element_t *bias, element_t *c,
-                  ptrdiff_t m, ptrdiff_t n, ptrdiff_t k, element_t alpha, element_t beta)
+static void multiply_plainly(const struct product *p)
 {
-    const struct product p = {a, b, bias, c, m, n, k, alpha, beta};
-    if (m > 0 && n > 0 && k > 0)
-        return multiply(&p);
-    for (ptrdiff_t row = 0; row < m; row++)
-        for (ptrdiff_t col = 0; col < n; col++)
-            c[row * n + col] = starting_value(&p, row, col);
+    for (ptrdiff_t row = 0; row < p->m; row++) {
+        for (ptrdiff_t col = 0; col < p->n; col++) {
+            element_t sum = 0;
+            for (ptrdiff_t depth = 0; depth < p->k; depth++)
+                sum += *a_at(p, row, depth) * *b_at(p, depth, col);
+            p->c[row * p->n + col] = starting_value(p, row, col) + p->alpha * sum;
+        }
+    }
+}
+
+static int matmul_batches(const element_t *a, const element_t *b, const element_t *bias,
+                          element_t *c, ptrdiff_t batches, ptrdiff_t m, ptrdiff_t n, ptrdiff_t k,
+                          element_t alpha, element_t beta)
+{
+    for (ptrdiff_t i = 0; i < batches; i++) {
+        // Earlier batches are written, so it is too late to decline for want of memory.
+        const struct product p = {a + i * m * k, b + i * k * n, bias, c + i * m * n, m, n, k,
+                                  alpha,         beta};
+        if (m <= 0 || n <= 0 || k <= 0 || multiply(&p))
+            multiply_plainly(&p);
+    }
     return 0;
+}
+
+static inline int matmul(const element_t *a, const element_t *b, const element_t *bias,
+                         element_t *c, ptrdiff_t m, ptrdiff_t n, ptrdiff_t k, element_t alpha,
+                         element_t beta)
+{
+    return matmul_batches(a, b, bias, c, 1, m, n, k, alpha, beta);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 enum { WARP = 32 };
-constexpr unsigned ALL_LANES = 0xffffffff;
+[[maybe_unused]] constexpr unsigned ALL_LANES = 0xffffffff;
 
 __host__ __device__ constexpr int power_of_two_from(long long least)
 {

@@ -8,6 +8,7 @@
 //   rung      3
 //   arch      x86-64+ aarch64
 //   type      f32 f64
+//   when      !ACTIVATION
 //   how       packed panels of b
 
 // tune TILE_ROWS=6,4,8 TILE_VECTORS=4,2,3 DEPTH=256,512,1024 PANEL_KIB=512,256,128,1024

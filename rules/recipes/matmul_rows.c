@@ -8,6 +8,7 @@
 //   rung      1
 //   arch      x86-64+ aarch64
 //   type      f32 f64
+//   when      !ACTIVATION
 //   how       one row of the result at a time
 
 #include OPERATION

@@ -8,6 +8,7 @@
 //   rung      2
 //   arch      x86-64+ aarch64
 //   type      f32 f64
+//   when      !ACTIVATION
 //   how       tiles over a strip of b
 
 // tune TILE_ROWS=6,4,8 TILE_VECTORS=4,2,3 DEPTH=128,256

@@ -80,21 +80,50 @@ def linear(name: str, tokens: int, more: str = "") -> str:
     """
 
 
-def update(name: str) -> str:
-    """In double, with the first operand transposed, and with both of a BLAS's factors."""
+def update(name: str, real: str = "double", high: int = 11) -> str:
+    """In batches, with the first operand transposed, and with both of a BLAS's factors."""
     return f"""
         // @kforge {name}
-        //   in    p[depth][high], q[depth][wide]
-        //   inout r[high][wide]
-        //   shape high=31 wide=275 depth=263 gain=1.5 keep=0.25
-        void {name}(int high, int wide, int depth, double gain, const double *p, const double *q,
-                    double keep, double *r)
+        //   in    p[count][depth][high], q[count][depth][wide]
+        //   inout r[count][high][wide]
+        //   shape count=3 high={high} wide=275 depth=263 gain=1.5 keep=0.25
+        void {name}(int high, int wide, int depth, {real} gain, const {real} *p, const {real} *q,
+                    {real} keep, {real} *r, int count)
         {{
-            for (int i = 0; i < high; i++)
-                for (int j = 0; j < wide; j++) {{
-                    r[i * wide + j] *= keep;
-                    for (int d = 0; d < depth; d++)
-                        r[i * wide + j] += gain * p[d * high + i] * q[d * wide + j];
-                }}
+            for (; count--; p += depth * high, q += depth * wide, r += high * wide)
+                for (int i = 0; i < high; i++)
+                    for (int j = 0; j < wide; j++) {{
+                        r[i * wide + j] *= keep;
+                        for (int d = 0; d < depth; d++)
+                            r[i * wide + j] += gain * p[d * high + i] * q[d * wide + j];
+                    }}
+        }}
+    """
+
+
+def dense_layer(name: str, real: str, tokens: int, inputs: int, outputs: int) -> str:
+    """CUDA. A bare kernel with the second operand transposed, a bias and GELU."""
+    return f"""
+        #include <cuda_bf16.h>
+        #include <cuda_fp16.h>
+        typedef {real} real;
+        constexpr int FAN_IN = {inputs};
+        // @kforge {name}
+        //   in     weights[units][FAN_IN], shift[units], x[tokens][FAN_IN]
+        //   out    y[tokens * units]
+        //   shape  tokens={tokens} units={outputs}
+        //   vary   tokens=1..{2 * tokens}
+        //   launch grid=(cdiv(tokens * units, 128)) block=(128)
+        //   hint   HAS_BIAS=1 ACTIVATION=2
+        __global__ void {name}(int units, real *y, const real *weights, const real *shift,
+                               const real *x, int tokens)
+        {{
+            const int index = blockIdx.x * blockDim.x + threadIdx.x, unit = index % units;
+            if (index >= tokens * units)
+                return;
+            float z = shift[unit];
+            for (int i = 0; i < FAN_IN; i++)
+                z += float(weights[unit * FAN_IN + i]) * float(x[index / units * FAN_IN + i]);
+            y[index] = z / 2 * (1 + erff(z / sqrtf(2)));
         }}
     """

@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from operations import layer_norm, linear, softmax, update
+from operations import dense_layer, layer_norm, linear, softmax, update
 from project import REPOSITORY
 
 STRICT = ("-Wall", "-Wextra", "-Werror")
@@ -21,6 +21,12 @@ GPU_KERNELS = {
     f"{operation.__name__}_{cols}": operation(f"{operation.__name__}_{cols}", rows, cols)
     for operation in (softmax, layer_norm)
     for rows, cols in GPU_SHAPES
+}
+GPU_KERNELS |= {
+    "dense_fp16": dense_layer("dense_fp16", "__half", 300, 328, 520),
+    "dense_bf16": dense_layer("dense_bf16", "__nv_bfloat16", 150, 301, 77),
+    "update_fp32": update("update_fp32", "float", 131),
+    "update_fp64": update("update_fp64"),
 }
 
 

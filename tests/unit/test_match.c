@@ -49,8 +49,19 @@ static void square_matrices_leave_every_layout_open(void **state)
     int products = 0;
     for (size_t i = 0; i < matches.count; i++)
         products += text_starts(matches.items[i].text, "matmul");
-    assert_int_equal(products, 8);
+    assert_int_equal(products, 8 * 5); /* and every activation */
     assert_string_equal(matches.items[0].text, "matmul(a, b, NULL, c, n, n, n, 1, 0)");
+}
+
+static void a_shared_outer_extent_is_a_batch(void **state)
+{
+    const char *params = "const float *a, const float *b, float *c, int z";
+    assert_string_equal(
+        likeliest(*state, "in a[z][2][3], b[z][3][4]; out c[z][2][4]; shape z=5", params, ""),
+        "matmul_batches(a, b, NULL, c, z, 2, 4, 3, 1, 0) BATCHED=1");
+    assert_string_equal(
+        likeliest(*state, "in a[z][2][3], b[3][4]; out c[z][2][4]; shape z=5", params, ""),
+        "matmul(a, b, NULL, c, (long long)z * 2, 4, 3, 1, 0)");
 }
 
 static void scalars_take_roles_in_their_order(void **state)
@@ -134,6 +145,7 @@ int main(void)
         UNIT_TEST(names_and_order_do_not_matter),
         UNIT_TEST(extents_tell_what_is_transposed),
         UNIT_TEST(square_matrices_leave_every_layout_open),
+        UNIT_TEST(a_shared_outer_extent_is_a_batch),
         UNIT_TEST(scalars_take_roles_in_their_order),
         UNIT_TEST(extents_are_grouped_into_rows_and_columns),
         UNIT_TEST(a_vector_is_one_row),

@@ -146,6 +146,38 @@ static void unlikely_matches_wait_and_none_is_tried_twice(void **state)
     }
 }
 
+static const struct kernel *product(struct arena *arena, const char *type)
+{
+    return annotated(
+        arena, "in a[m][k], b[k][n]; out c[m][n]; shape m=900 n=901 k=902",
+        arena_printf(arena, "%s *a, %s *b, %s *c, int m, int n, int k", type, type, type), "");
+}
+
+static void a_product_climbs_as_far_as_its_type_and_architecture_allow(void **state)
+{
+    static const char *const cases[][3] = {
+        {"float", "sm_90", "wgmma"},
+        {"float", "sm_120", "mma.sync"},
+        {"float", "sm_75", "tiles in shared memory"},
+        {"double", "sm_90", "tiles in shared memory"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct climb climb = start(*state, product(*state, cases[i][0]), cases[i][1], "matmul");
+        while (*next_round(&climb)) {}
+        assert_true(text_starts(climb.best->draft->how, cases[i][2]));
+    }
+}
+
+static void activations_are_tried_once_the_plain_product_has_failed(void **state)
+{
+    struct climb climb = start(*state, product(*state, "float"), "sm_90", "ACTIVATION=4");
+    assert_null(strstr(next_round(&climb), "ACTIVATION"));
+    next_round(&climb);
+    assert_int_equal(climb.history.attempt_count, 5);
+    assert_contains(next_round(&climb), "ACTIVATION=4");
+    assert_int_equal(climb.history.attempt_count, 6);
+}
+
 static void an_unsupported_type_gets_no_idea(void **state)
 {
     struct climb climb = start(
@@ -189,6 +221,8 @@ int main(void)
         UNIT_TEST(recipes_keep_to_their_architectures_and_sizes),
         UNIT_TEST(of_two_that_pass_the_more_accurate_climbs),
         UNIT_TEST(unlikely_matches_wait_and_none_is_tried_twice),
+        UNIT_TEST(a_product_climbs_as_far_as_its_type_and_architecture_allow),
+        UNIT_TEST(activations_are_tried_once_the_plain_product_has_failed),
         UNIT_TEST(an_unsupported_type_gets_no_idea),
         UNIT_TEST(the_adapter_avoids_the_recipes_names),
         UNIT_TEST(hints_cover_the_families_of_one_target),
