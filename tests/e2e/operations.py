@@ -127,3 +127,38 @@ def dense_layer(name: str, real: str, tokens: int, inputs: int, outputs: int) ->
             y[index] = z / 2 * (1 + erff(z / sqrtf(2)));
         }}
     """
+
+
+def attention(name: str, width: int, seen: str = "token + 1", more: str = "") -> str:
+    """CUDA. A bare kernel in BF16, with heads inside tokens, its own scale and two lengths."""
+    return f"""
+        #include <cuda_bf16.h>
+        typedef __nv_bfloat16 real;
+        enum {{ HEADS = 3, DIM = {width} }};
+        // @kforge {name}
+        //   in     asked[n][tokens][HEADS][DIM]
+        //   in     labels[n][slots][HEADS][DIM], facts[n][slots][HEADS][DIM]
+        //   out    mixed[n * tokens * HEADS * DIM]
+        //   shape  n=2 tokens=333 slots=401 sharpness=0.11
+        //   launch grid=(tokens, HEADS, n) block=(DIM)
+        //   {more}
+        __global__ void {name}(real *mixed, float sharpness, const real *labels, const real *facts,
+                               const real *asked, int slots, int tokens, int n)
+        {{
+            const int token = blockIdx.x, own = (blockIdx.z * tokens + token) * HEADS + blockIdx.y;
+            float peak = -INFINITY, mass = 0, mix = 0;
+            for (int slot = 0; slot < min(slots, {seen}); slot++) {{
+                const int other = (blockIdx.z * slots + slot) * HEADS + blockIdx.y;
+                float logit = 0;
+                for (int d = 0; d < DIM; d++)
+                    logit += float(asked[own * DIM + d]) * float(labels[other * DIM + d]);
+                logit = __fmul_rn(logit, sharpness);
+                const float raised = fmaxf(peak, logit);
+                const float fade = expf(peak - raised), share = expf(logit - raised);
+                mass = mass * fade + share;
+                mix = mix * fade + share * float(facts[other * DIM + threadIdx.x]);
+                peak = raised;
+            }}
+            mixed[own * DIM + threadIdx.x] = mix / mass;
+        }}
+    """

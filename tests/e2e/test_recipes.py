@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from operations import dense_layer, layer_norm, linear, softmax, update
+from operations import attention, dense_layer, layer_norm, linear, softmax, update
 from project import REPOSITORY
 
 STRICT = ("-Wall", "-Wextra", "-Werror")
@@ -27,6 +27,8 @@ GPU_KERNELS |= {
     "dense_bf16": dense_layer("dense_bf16", "__nv_bfloat16", 150, 301, 77),
     "update_fp32": update("update_fp32", "float", 131),
     "update_fp64": update("update_fp64"),
+    "mix": attention("mix", 80, "slots", "hint 3, tokens, slots, sharpness) HEADS_INSIDE=1"),
+    "mix_past": attention("mix_past", 64, more="hint CAUSAL=1 HEADS_INSIDE=1 OWN_SCALE=1"),
 }
 
 

@@ -100,6 +100,16 @@ static void an_epsilon_is_a_literal_or_a_parameter(void **state)
                         "layer_norm(x, NULL, NULL, y, r, c, e)");
 }
 
+static void attention_may_have_its_heads_inside_and_its_own_scale(void **state)
+{
+    const char *lines = "in k[b][s][3][64], v[b][s][3][64], q[b][t][3][64]; out o[b][t][3][64];"
+                        "shape b=2 s=5 t=7 c=0.2";
+    const char *params = "float *o, float c, float *k, float *v, float *q, int s, int t, int b";
+    assert_non_null(
+        strstr(likeliest(*state, lines, params, ""),
+               "attention(q, k, v, o, b, 3, t, s, c) CAUSAL=1 HEADS_INSIDE=1 OWN_SCALE=1"));
+}
+
 static void a_size_that_varies_must_be_the_same_everywhere(void **state)
 {
     const char *params = "const float *x, float *y, int r, int c, int d";
@@ -150,6 +160,7 @@ int main(void)
         UNIT_TEST(extents_are_grouped_into_rows_and_columns),
         UNIT_TEST(a_vector_is_one_row),
         UNIT_TEST(an_epsilon_is_a_literal_or_a_parameter),
+        UNIT_TEST(attention_may_have_its_heads_inside_and_its_own_scale),
         UNIT_TEST(a_size_that_varies_must_be_the_same_everywhere),
         UNIT_TEST(the_largest_size_follows_the_bounds),
         UNIT_TEST(near_misses_have_no_match),
