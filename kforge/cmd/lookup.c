@@ -75,9 +75,15 @@ bool lookup_entry(const struct project *project, struct job *job, struct error *
 bool lookup_all(const struct project *project, struct jobs jobs, struct error *err)
 {
     cache_gather(project->cache);
-    for (struct job *job = jobs.items; job < jobs.items + jobs.count; job++)
-        if (take_pin(project, job, find_pin(project, job, NOTE_WARNING)))
+    for (struct job *job = jobs.items; job < jobs.items + jobs.count; job++) {
+        const struct entry *pin = find_pin(project, job, NOTE_WARNING);
+        if (take_pin(project, job, pin))
             job_remark(project->arena, job, "pinned");
+        else if (pin)
+            note(project->notes, NOTE_WARNING,
+                 "%s: not as " PINS_FILE " pins it, since that winner does not pass here",
+                 job_label(project->arena, job));
+    }
     bool ok = ask_cache(project, jobs, true, err);
     cache_commit(project->cache);
     return ok;

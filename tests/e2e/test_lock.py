@@ -44,6 +44,13 @@ def test_a_damaged_lock_file_stops_the_build(project):
     assert "kforge.lock:3: error: " in err and "remove it and run 'kforge lock'" in err
 
 
+def test_every_build_says_that_a_pin_fails_under_this_toolkit(project):
+    win(checkout(project), 1, remark="*/ no C /*").run("lock")
+    Compiler(project, version=99)
+    for _ in range(2):
+        assert "not as kforge.lock pins it" in project.run("--miss", "fail", status=3).err
+
+
 def test_a_pin_outlasts_a_tune_but_not_a_revocation(project):
     project.configure(**SMALL_SEARCH)
     keep_fast_candidate(project)
