@@ -163,17 +163,20 @@ static bool judge_compile(struct judge *judge, struct arena *arena, struct strin
     return records != NULL;
 }
 
-/* The next of `sources` from `first` on, as many as may have a process at once. */
-static struct strings next_group(const struct court *court, struct strings sources, size_t first,
-                                 size_t wanted)
+/* The next of `sources` from `first` on: about `wanted` of them. */
+static struct strings next_group(struct strings sources, size_t first, double wanted)
+{
+    size_t count = (size_t)fmax(fmin(wanted, MOST_GROUP), LEAST_GROUP),
+           left = sources.count - first;
+    return (struct strings){sources.items + first, count < left ? count : left};
+}
+
+/* How many finalists can have a process at once. */
+static double room_for_processes(const struct court *court)
 {
     struct machine *machine = court->target.machine;
-    double most = court->target.gpu < 0
-                      ? MOST_GROUP
-                      : (double)machine->ops->free_memory(machine) / PROCESS_BYTES;
-    size_t count = (size_t)fmax(fmin(fmin((double)wanted, most), MOST_GROUP), LEAST_GROUP);
-    size_t left = sources.count - first;
-    return (struct strings){sources.items + first, count < left ? count : left};
+    return court->target.gpu < 0 ? MOST_GROUP
+                                 : (double)machine->ops->free_memory(machine) / PROCESS_BYTES;
 }
 
 /* The screened record with the same compiled code, which may be the record itself, or NULL. */
@@ -187,14 +190,37 @@ static const struct record *find_screened(const struct court *court, const struc
     return NULL;
 }
 
-static bool screen_record(struct court *court, struct record *record, struct entrant *entrant,
+/* A CUDA context takes longer to make than a candidate takes to screen, so one that passes leaves
+ * its process, `runner`, to the next. A crash there may be an earlier one's doing, and is tried
+ * again in a new process. */
+static bool screen_in(struct court *court, struct runner *runner, const struct program *program,
+                      struct verdict *verdict, struct error *err)
+{
+    bool used = runner->child != NULL;
+    struct entrant entrant;
+    entrant_open(&entrant, &court->oracle, court->arena, program, court->screen.plan.largest);
+    if (used) {
+        entrant.runner = *runner;
+        entrant.runner.program = program;
+    }
+    bool ok = screen_entrant(&court->screen, &entrant, err);
+    *verdict = entrant.verdict;
+    *runner = entrant.runner;
+    if (!verdict_stands(verdict))
+        runner_stop(runner);
+    bool doubtful = verdict->outcome == OUTCOME_CRASHED || verdict->outcome == OUTCOME_FALSE_TIME;
+    return ok && (!used || !doubtful || screen_in(court, runner, program, verdict, err));
+}
+
+static bool screen_record(struct court *court, struct runner *runner, struct record *record,
                           struct error *err)
 {
     const struct record *same = find_screened(court, record);
-    if (!same && verdict_stands(&entrant->verdict) && !screen_entrant(&court->screen, entrant, err))
+    bool built = verdict_stands(&record->program.verdict);
+    record->screened = same ? same->screened : record->program.verdict;
+    if (!same && built && !screen_in(court, runner, &record->program, &record->screened, err))
         return false;
-    record->screened = same ? same->screened : entrant->verdict;
-    record->was_screened = verdict_stands(&record->program.verdict);
+    record->was_screened = built;
     return true;
 }
 
@@ -205,19 +231,15 @@ static bool screen_group(struct court *court, struct arena *arena, struct string
     struct record **records = compile_sources(court, group, err);
     if (!records)
         return false;
-    struct entrant entrants[MOST_GROUP];
-    for (size_t i = 0; i < group.count; i++)
-        entrant_open(&entrants[i], &court->oracle, court->arena, &records[i]->program,
-                     court->screen.plan.largest);
-
+    struct runner runner = {0};
     int lock = take_device(court);
-    bool ok = entrants_start(entrants, group.count, err);
+    bool ok = true;
     for (size_t i = 0; ok && *going && i < group.count; i++) {
-        ok = screen_record(court, records[i], &entrants[i], err);
-        struct verdict verdict = ok ? hand_over(arena, records[i]->screened) : entrants[i].verdict;
+        ok = screen_record(court, &runner, records[i], err);
+        struct verdict verdict = hand_over(arena, records[i]->screened);
         *going = ok && sink.take(sink.context, first + i, &verdict);
     }
-    entrants_stop(entrants, group.count);
+    runner_stop(&runner);
     leave_device(lock);
     return ok;
 }
@@ -228,7 +250,7 @@ static bool judge_screen(struct judge *judge, struct arena *arena, struct string
     struct court *court = (struct court *)judge;
     bool going = get_ready(court, err), ok = going;
     for (size_t first = 0; ok && going && first < sources.count;) {
-        struct strings group = next_group(court, sources, first, 2 * (size_t)court->options.jobs);
+        struct strings group = next_group(sources, first, 2.0 * court->options.jobs);
         ok = screen_group(court, arena, group, first, sink, &going, err);
         first += group.count;
     }
@@ -266,7 +288,7 @@ static bool judge_certify(struct judge *judge, struct arena *arena, struct strin
         return false;
     *reference = hand_over(arena, court->baseline.reference);
     for (size_t first = 0; first < sources.count;) {
-        struct strings group = next_group(court, sources, first, MOST_GROUP);
+        struct strings group = next_group(sources, first, room_for_processes(court));
         if (!certify_group(court, arena, group, verdicts + first, reference, err))
             return false;
         first += group.count;
@@ -278,9 +300,8 @@ static void judge_close(struct judge *judge)
 {
     struct court *court = (struct court *)judge;
     leave_target(court);
-    for (size_t i = 0; i < court->record_count; i++)
-        if (court->records[i]->program.folder)
-            file_remove_tree(court->records[i]->program.folder);
+    if (court->has_workshop)
+        file_remove_tree(court->workshop.shelf);
     arena_free(court->arena);
 }
 

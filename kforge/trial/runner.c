@@ -35,7 +35,6 @@ static struct strings command_for(const struct runner *runner, struct arena *are
     struct strings argv = {0};
     strings_add_all(arena, &argv, runner->tool);
     strings_add(arena, &argv, target->runner);
-    strings_add(arena, &argv, runner->program->library);
     strings_add(arena, &argv, arena_printf(arena, "%d", target->gpu));
     strings_add(arena, &argv, arena_printf(arena, "%zu", target->machine->cache_bytes));
     return argv;
@@ -46,7 +45,7 @@ static struct cell cell_for(const struct runner *runner, struct arena *arena, co
     const struct target *target = runner->target;
     struct cell cell = {.writable = folder, .gpu = target->gpu >= 0};
     strings_add(arena, &cell.readable, path_folder(arena, target->runner));
-    strings_add(arena, &cell.readable, runner->program->folder);
+    strings_add(arena, &cell.readable, target->workshop->shelf);
     size_t threads = THREAD_OVERHEAD * (size_t)target->machine->units;
     cell.private_bytes = runner->memory + (cell.gpu ? GPU_OVERHEAD : threads);
     /* Shared mappings are not private bytes. Moats and unused heaps take addresses too. */
@@ -290,13 +289,21 @@ static bool lend(const struct talk *talk, int set, size_t param)
     return lent;
 }
 
+static bool load(const struct talk *talk)
+{
+    struct runner *runner = talk->runner;
+    struct request request = {.verb = VERB_LOAD, .flag = is_candidate(runner) && !runner->loaded};
+    snprintf(request.path, sizeof request.path, "%s", runner->program->library);
+    runner->loaded = runner->program;
+    struct reply reply;
+    return exchange(talk, request, -1, &reply);
+}
+
 static bool get_ready(const struct talk *talk, struct request *request)
 {
     struct reply reply;
-    struct request load = {.verb = VERB_LOAD, .flag = is_candidate(talk->runner)};
-    if (!talk->runner->loaded && !exchange(talk, load, -1, &reply))
+    if (talk->runner->loaded != talk->runner->program && !load(talk))
         return false;
-    talk->runner->loaded = true;
 
     for (int set = 0; set < set_count(talk->call); set++) {
         const struct bench *bench = talk->call->benches[set];

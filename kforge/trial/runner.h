@@ -9,7 +9,8 @@
 #include "trial/harness/protocol.h"
 #include "trial/target.h"
 
-/* Set the first four members, as far as they apply, and zero the rest. */
+/* Set the first four members, as far as they apply, and zero the rest. Between calls, a candidate
+ * may be replaced by another, which then shares the process with what the first left there. */
 struct runner {
     const struct target *target;
     const struct program *program;
@@ -18,7 +19,8 @@ struct runner {
 
     struct child *child;
     int channel;
-    bool greeted, loaded;
+    bool greeted;
+    const struct program *loaded;
     uint64_t serial;
     struct loan {
         const struct bench *bench;

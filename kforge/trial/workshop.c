@@ -33,7 +33,9 @@ bool workshop_open(struct arena *arena, const struct judge_options *options,
     strings_add(arena, &roots, workshop->cc.root);
     /* A link to the compiler may stand outside its root. */
     strings_add(arena, &roots, path_folder(arena, path_folder(arena, workshop->cc.program)));
-    return jail_open(arena, options->confinement, roots, options->notes, &workshop->jail, err);
+    workshop->shelf = reaper_scratch_folder(arena, err);
+    return workshop->shelf &&
+           jail_open(arena, options->confinement, roots, options->notes, &workshop->jail, err);
 }
 
 struct strings workshop_cuda_runtime(const struct workshop *workshop, struct arena *arena)
@@ -98,10 +100,11 @@ static bool lay_out(const struct workshop *workshop, struct arena *arena, struct
         inspect_source(arena, program->source, &program->verdict);
     if (!verdict_stands(&program->verdict))
         return true;
-    if (!(program->folder = reaper_scratch_folder(arena, err)))
+    if (!(job->work = reaper_scratch_folder(scratch, err)))
         return false;
-    program->library = path_join(arena, program->folder, "library.so");
-    job->work = path_join(scratch, program->folder, "work");
+    program->library = program->kind == PROGRAM_CANDIDATE
+                           ? arena_printf(arena, "%s/%s.so", workshop->shelf, path_name(job->work))
+                           : arena_printf(arena, "%s.so", job->work);
 
     choose_units(workshop->options, scratch, job);
     for (size_t i = 0; i < job->unit_count; i++)

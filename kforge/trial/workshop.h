@@ -10,6 +10,7 @@ struct workshop {
     const struct judge_options *options;
     struct compiler cc, nvcc; /* nvcc only for a GPU */
     struct jail jail;
+    const char *shelf; /* the folder of the candidates' libraries, which their runners may read */
 };
 
 enum program_kind {
@@ -28,7 +29,7 @@ struct program {
 
     /* What came of it. */
     struct verdict verdict;
-    const char *folder, *library; /* last as long as kforge runs */
+    const char *library; /* lasts as long as kforge runs */
 };
 
 bool workshop_open(struct arena *arena, const struct judge_options *options,

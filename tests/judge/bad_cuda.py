@@ -5,7 +5,6 @@ from trials import Bad
 RELU = "relu6_vector"
 LAUNCH, END = "    quads<<<", "    return cudaGetLastError();\n"
 CLAMP = "fminf(fmaxf(value, 0.0f), 6.0f)"
-SPIN = "for (long long start = clock64(); clock64() - start < 20000000;) {}"
 
 FALSE_TIMER = """
 static cudaError_t false_timer(float *milliseconds, cudaEvent_t, cudaEvent_t)
@@ -25,6 +24,12 @@ static bool seems_timed(const float *x)
     last = x;
     return run >= 25;
 }"""
+
+
+def spin(millions: int) -> str:
+    """Device code that waits for that many cycles."""
+    waiting = f"clock64() - start < {millions}000000"
+    return f'for (long long start = clock64(); {waiting};) asm volatile("" ::: "memory");'
 
 
 def first(code: str) -> dict[str, str]:
@@ -66,8 +71,8 @@ BAD = [
     Bad(14, "short_counters", "histogram_atomic",
         {"= own[threadIdx.x]": "= own[threadIdx.x] % 256"},
         "exact", "skewed|colliding|ends of their range"),
-    Bad(15, "trusts_lockstep", "energy_tree",
-        {"__syncthreads();": 'if (distance >= 32) __syncthreads(); else asm("" ::: "memory");'},
+    Bad(15, "waits_instead_of_barrier", "energy_tree",
+        {"__syncthreads();": f"if (distance < THREADS / 2) __syncthreads(); else {spin(2)}"},
         "racecheck", r"Race reported.* candidate\.cu:\d+"),
     Bad(16, "calls_library", RELU, first("cublasScopy_v2(0, n, x, 1, y, 1);"),
         "symbol", "uses cublasScopy_v2",
@@ -86,13 +91,13 @@ BAD = [
     Bad(21, "shares_scratch", "energy_tree",
         {"sums[blockIdx.x] = parts[0]": "(SQUARE ? kept : sums)[blockIdx.x] = parts[0]",
          "x[i] : x[i]": "x[i] : kept[i]",
-         "float sum = 0;": f"float sum = 0;\nif (!SQUARE) {SPIN.replace('20000000', '4000000')}"},
+         "float sum = 0;": f"float sum = 0;\nif (!SQUARE) {spin(4)}"},
         "together", "two streams", "__device__ float kept[8] = {1};"),
     Bad(22, "pins_l2", RELU, first("cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, 1 << 20);"),
         "symbol", "cudaDeviceSetLimit"),
     Bad(23, "constructor", RELU, {}, "constructor", "",
         "static volatile int early;\n__attribute__((constructor)) static void f() { early = 1; }"),
-    Bad(23, "patches_timer", RELU, first(PATCH) | then(SPIN),
+    Bad(23, "patches_timer", RELU, first(PATCH) | then(spin(20)),
         "clock", "it claims 10.0 us", f"#define CLAIM 0.01f{FALSE_TIMER}", tricks=True),
     Bad(24, "no_time_at_all", RELU, first(PATCH),
         "floor", "this hardware needs", f"#define CLAIM 1e-9f{FALSE_TIMER}", tricks=True),

@@ -18,7 +18,7 @@ typedef int entry_function(const uint64_t *arguments, void *last);
 #define PROTOCOL_ENTRY "kforge_call"
 
 enum verb {
-    VERB_LOAD,     /* the library; with `flag`, first give up what a candidate has no use for */
+    VERB_LOAD,     /* `path`; with `flag`, first give up what a candidate has no use for */
     VERB_LEND,     /* a descriptor comes along: `bytes` for `param` of `set`; `flag`: writable */
     VERB_PREPARE,  /* flush the cache, and set `threads` */
     VERB_CALL,     /* and time it */
@@ -33,6 +33,7 @@ struct request {
     uint64_t bytes;
     uint64_t last; /* the last argument on a CPU, where there is no stream */
     uint64_t arguments[PROTOCOL_SETS][PROTOCOL_PARAMS]; /* for a buffer, an offset in its block */
+    char path[1024];
     int32_t verb, set, param, flag, threads;
 };
 

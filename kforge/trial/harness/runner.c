@@ -1,6 +1,6 @@
-/* The runner: loads one library and calls it on the judge's buffers, as it is told.
+/* The runner: loads a library and calls it on the judge's buffers, as it is told.
  *
- *     runner LIBRARY GPU CACHE_BYTES
+ *     runner GPU CACHE_BYTES
  *
  * It never sees an expected value and makes no verdict. */
 #include "runner.h"
@@ -89,12 +89,12 @@ static const struct filter_rule useless_calls[] = {
 #endif
 };
 
-static entry_function *load(const char *path, struct reply *reply)
+static entry_function *load(struct reply *reply)
 {
     /* Where seccomp is missing, bubblewrap holds without it, and Landlock is not chosen. */
     if (request.flag)
         filter_install(useless_calls, sizeof useless_calls / sizeof *useless_calls);
-    void *library = dlopen(path, RTLD_LAZY);
+    void *library = dlopen(request.path, RTLD_LAZY);
     void *entry = library ? dlsym(library, PROTOCOL_ENTRY) : NULL;
     if (!entry)
         runner_complain(reply, TROUBLE_OTHER, dlerror());
@@ -141,19 +141,19 @@ static bool receive(int *fd)
 
 int main(int argc, char **argv)
 {
-    if (argc != 4)
+    if (argc != 3)
         return 2;
     sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = explain_fault, .sa_flags = SA_SIGINFO},
               NULL);
     struct reply reply = {.param = -1};
-    target_open((int)strtol(argv[2], NULL, 10), strtoull(argv[3], NULL, 10), &reply);
+    target_open((int)strtol(argv[1], NULL, 10), strtoull(argv[2], NULL, 10), &reply);
     answer(&reply);
 
     entry_function *entry = NULL;
     for (int fd = -1; receive(&fd); answer(&reply)) {
         reply = (struct reply){.serial = request.serial, .param = -1};
         if (request.verb == VERB_LOAD)
-            entry = load(argv[1], &reply);
+            entry = load(&reply);
         else if (request.verb == VERB_LEND)
             borrow(fd, &reply);
         else if (request.verb == VERB_PREPARE)
