@@ -2,6 +2,7 @@
 
 #include "source/lexer.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,10 +11,12 @@ enum {
     DOUBT_NO_FACTOR = 2,   /* a size that the extents do not mention, and so is 1 */
     DOUBT_COINCIDENCE = 2, /* a size that two buffers spell differently */
     DOUBT_NO_LITERAL = 2,  /* the reference has no number where one is usual */
-    DOUBT_UNUSUAL = 2,     /* a form that the operation calls so */
-    DOUBT_IGNORED = 3,     /* a floating parameter has no role */
+    DOUBT_UNUSUAL = 2,     /* whatever the operation calls so */
+    DOUBT_IGNORED = 3,     /* a scalar parameter has no role */
+    DOUBT_LAST_READING = 3 * DOUBT_NO_FACTOR, /* for a form with integer roles */
     MOST_LITERALS = 32,
-    MOST_STEPS = 1000000, /* ends the search where a great many sizes coincide */
+    STEPS_OF_CONDITIONS = 10, /* what working them out costs, beside the other steps */
+    MOST_STEPS = 1000000,     /* ends the search where a great many sizes coincide */
 };
 
 /* What one search works from, and has found. Each step below passes on a copy of the match that
@@ -25,6 +28,11 @@ struct finder {
     size_t buffer_count;                     /* without scratch buffers, which need no role */
     double literals[MOST_LITERALS];
     size_t literal_count;
+    bool mentioned[FORM_MOST_NUMBER + 1]; /* by the reference or its extents */
+    struct size numbers[FORM_MOST_NUMBER + 1];
+    struct size integers[KERNEL_MOST_PARAMS]; /* the integer parameters, in their order */
+    size_t integer_count;
+    int most_doubt; /* of the buffers' roles and sizes */
     size_t steps;
     struct matches found;
 };
@@ -136,6 +144,16 @@ static bool has_scalar(const struct match *match, size_t count, const struct par
     return false;
 }
 
+/* Whether the parameter is a factor of any size. */
+static bool has_integer(const struct match *match, const struct size *param)
+{
+    for (const struct size *size = match->sizes; size < match->sizes + FORM_MOST_ROLES; size++)
+        for (size_t i = 0; i < size->count; i++)
+            if (text_equal(size->factors[i]->text, param->factors[0]->text))
+                return true;
+    return false;
+}
+
 static void finish(struct finder *finder, struct match match)
 {
     for (size_t i = 0; i < finder->kernel->param_count; i++) {
@@ -143,7 +161,8 @@ static void finish(struct finder *finder, struct match match)
         if (is_real_scalar(param) && !has_scalar(&match, match.form->scalar_count, param))
             match.doubt += DOUBT_IGNORED;
     }
-    match.doubt += match.form->unusual ? DOUBT_UNUSUAL : 0;
+    for (size_t i = 0; i < finder->integer_count; i++)
+        match.doubt += has_integer(&match, &finder->integers[i]) ? 0 : DOUBT_IGNORED;
     keep(finder, &match);
 }
 
@@ -184,24 +203,70 @@ static void fill_scalars(struct finder *finder, const struct match *match, size_
                role->literal ? DOUBT_NO_LITERAL : 0);
 }
 
+static bool holds(const struct expr *condition, struct bindings names)
+{
+    long long value;
+    struct error undefined; /* a division by a size of 0, say */
+    return expr_eval(condition, names, &value, &undefined) && value;
+}
+
 static void check_sizes(struct finder *finder, struct match match)
 {
     const struct form *form = match.form;
-    long long values[FORM_MOST_ROLES] = {0}, largest[FORM_MOST_ROLES] = {0};
-    for (size_t i = 0; i < form->sizes.count; i++) {
-        values[i] = size_value(&match.sizes[i]);
-        largest[i] = size_largest(&match.sizes[i]);
-        match.doubt += match.sizes[i].count ? 0 : DOUBT_NO_FACTOR;
-    }
-    match.names = form_names(finder->arena, form, values, largest);
-
-    for (size_t i = 0; i < form->requirement_count; i++) {
-        long long holds;
-        struct error undefined; /* a division by a size of 0, say: no match */
-        if (!expr_eval(form->requirements[i], match.names, &holds, &undefined) || !holds)
+    match.names = form_names(finder->arena, form, match.sizes);
+    for (size_t i = 0; i < form->unusual.count; i++)
+        match.doubt += holds(form->unusual.items[i], match.names) ? DOUBT_UNUSUAL : 0;
+    for (size_t i = 0; i < form->required.count; i++)
+        if (!holds(form->required.items[i], match.names))
             return;
-    }
     fill_scalars(finder, &match, 0);
+}
+
+/* Whether no requirement fails that can be worked out without the integer roles from `index` on. */
+static bool is_hopeful(struct arena *arena, const struct match *match, size_t index)
+{
+    const struct form *form = match->form;
+    struct arena_mark mark = arena_mark(arena);
+    struct bindings names = form_names(arena, form, match->sizes);
+    bool hopeful = true;
+    for (size_t i = 0; hopeful && i < form->required.count; i++) {
+        bool open = false;
+        for (size_t j = index; j < form->integer_count; j++)
+            open |= expr_uses(form->required.items[i], form->sizes.items[form->integers[j].size]);
+        hopeful = open || holds(form->required.items[i], names);
+    }
+    arena_rewind(arena, mark);
+    return hopeful;
+}
+
+static void fill_integers(struct finder *finder, const struct match *match, size_t index);
+
+static void try_integer(struct finder *finder, struct match match, size_t index, struct size size,
+                        int doubt)
+{
+    match.sizes[match.form->integers[index].size] = size;
+    match.doubt += doubt;
+    fill_integers(finder, &match, index + 1);
+}
+
+static void fill_integers(struct finder *finder, const struct match *match, size_t index)
+{
+    finder->steps += STEPS_OF_CONDITIONS;
+    if (finder->steps > MOST_STEPS || !is_hopeful(finder->arena, match, index))
+        return;
+    if (index == match->form->integer_count) {
+        check_sizes(finder, *match);
+        return;
+    }
+
+    const struct integer_role *role = &match->form->integers[index];
+    for (const struct size *param = finder->integers;
+         param < finder->integers + finder->integer_count; param++)
+        if (size_value(param) >= role->low && !has_integer(match, param))
+            try_integer(finder, *match, index, *param, 0);
+    for (long long number = role->low; number <= role->high; number++)
+        try_integer(finder, *match, index, finder->numbers[number],
+                    number == role->plain || finder->mentioned[number] ? 0 : DOUBT_NO_LITERAL);
 }
 
 static void fill_buffers(struct finder *finder, const struct match *match, size_t index);
@@ -227,8 +292,10 @@ static void try_axes(struct finder *finder, struct match match, size_t index,
             if (axes[i] == axis)
                 size.factors[size.count++] = extents->factors[i];
 
-        if (!is_settled(match.form, index, axis))
+        if (!is_settled(match.form, index, axis)) {
             *known = size;
+            match.doubt += size.count ? 0 : DOUBT_NO_FACTOR;
+        }
         enum likeness likeness = size_compare(known, &size);
         if (likeness == SIZES_DIFFER)
             return;
@@ -276,13 +343,39 @@ static void try_buffer(struct finder *finder, struct match match, size_t index,
 
 static void fill_buffers(struct finder *finder, const struct match *match, size_t index)
 {
+    if (match->doubt > finder->most_doubt)
+        return;
     if (index == match->form->buffer_count) {
-        check_sizes(finder, *match);
+        if (!match->form->integer_count || match->doubt == finder->most_doubt)
+            fill_integers(finder, match, 0);
         return;
     }
     for (size_t i = 0; i < finder->kernel->param_count; i++)
         if (finder->kernel->params[i].role == match->form->buffers[index].role)
             try_buffer(finder, *match, index, &finder->kernel->params[i]);
+}
+
+static void fill_forms(struct finder *finder, const struct operation *op, bool integers,
+                       int most_doubt)
+{
+    finder->most_doubt = most_doubt;
+    for (const struct form *form = op->forms; form < op->forms + op->form_count; form++)
+        if (form->buffer_count == finder->buffer_count && (form->integer_count > 0) == integers)
+            fill_buffers(finder, &(struct match){.operation = op, .form = form}, 0);
+}
+
+/* Integer roles multiply the work, so they go to the plainest readings of the extents first, and
+ * to much stranger ones only while nothing has been found. */
+static void fill_operation(struct finder *finder, const struct operation *op)
+{
+    finder->steps = 0;
+    fill_forms(finder, op, false, INT_MAX);
+    size_t before = finder->found.count;
+    for (int doubt = 0, last = DOUBT_LAST_READING; doubt <= last; doubt++) {
+        fill_forms(finder, op, true, doubt);
+        if (finder->found.count > before && last > doubt + DOUBT_REORDERED)
+            last = doubt + DOUBT_REORDERED;
+    }
 }
 
 static void find_literals(struct finder *finder)
@@ -302,6 +395,32 @@ static void find_literals(struct finder *finder)
     }
 }
 
+static void find_mentions(struct finder *finder, const char *code)
+{
+    struct tokens tokens = lexer_split(finder->arena, code);
+    for (size_t i = 0; i < tokens.count; i++) {
+        unsigned long long number = strtoull(tokens.items[i].text, NULL, 0);
+        if (tokens.items[i].kind == TOKEN_NUMBER && number <= FORM_MOST_NUMBER)
+            finder->mentioned[number] = true;
+    }
+}
+
+static void find_integers(struct finder *finder, const struct shape *shape)
+{
+    const struct kernel *kernel = finder->kernel;
+    for (int number = 0; number <= FORM_MOST_NUMBER; number++)
+        finder->numbers[number] = size_of_number(finder->arena, number);
+    find_mentions(finder, kernel->slice);
+    for (size_t i = 0; i < kernel->param_count; i++) {
+        const struct param *param = &kernel->params[i];
+        if (!param_is_buffer(param) && !is_real_scalar(param))
+            finder->integers[finder->integer_count++] =
+                size_of_param(finder->arena, kernel, shape, param);
+        for (size_t j = 0; j < finder->extents[i].count; j++)
+            find_mentions(finder, finder->extents[i].factors[j]->text);
+    }
+}
+
 struct matches match_find(struct arena *arena, const struct kernel *kernel,
                           const struct shape *shape, const struct operation *operations,
                           size_t operation_count)
@@ -315,13 +434,10 @@ struct matches match_find(struct arena *arena, const struct kernel *kernel,
         finder.buffer_count++;
     }
     find_literals(&finder);
+    find_integers(&finder, shape);
 
-    for (const struct operation *op = operations; op < operations + operation_count; op++) {
-        finder.steps = 0;
-        for (const struct form *form = op->forms; form < op->forms + op->form_count; form++)
-            if (form->buffer_count == finder.buffer_count)
-                fill_buffers(&finder, &(struct match){.operation = op, .form = form}, 0);
-    }
+    for (const struct operation *op = operations; op < operations + operation_count; op++)
+        fill_operation(&finder, op);
     for (size_t i = 0; i < finder.found.count; i++)
         finder.found.items[i].text = describe(arena, &finder.found.items[i]);
     return finder.found;

@@ -7,18 +7,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct bindings form_names(struct arena *arena, const struct form *form, const long long *values,
-                           const long long *largest)
+struct bindings form_names(struct arena *arena, const struct form *form, const struct size *sizes)
 {
     struct bindings names = {0};
     for (size_t i = 0; i < form->choices.count; i++)
         bindings_add(arena, &names, form->choices.items[i].name, form->choices.items[i].value);
+    int varied = 0;
     for (size_t i = 0; i < form->sizes.count; i++) {
         const char *name = form->sizes.items[i];
-        bindings_add(arena, &names, name, values[i]);
+        const struct size *size = sizes ? &sizes[i] : &(struct size){0};
+        bindings_add(arena, &names, name, size_value(size));
         bindings_add(arena, &names, arena_printf(arena, "MOST_%s", words_upper(arena, name)),
-                     largest[i]);
+                     size_largest(size));
+        bindings_add(arena, &names, arena_printf(arena, "varies_%s", name), size_varies(size));
+        varied += size_varies(size);
     }
+    bindings_add(arena, &names, "varied_sizes", varied);
     return names;
 }
 
@@ -84,35 +88,53 @@ static bool read_scalar(struct arena *arena, struct field field, struct form *fo
     return true;
 }
 
+static bool read_whole(const char *text, long long *value)
+{
+    char *end;
+    *value = strtoll(text, &end, 10);
+    return end != text && !*end;
+}
+
+static bool read_integer(struct arena *arena, struct field field, struct form *form,
+                         struct error *err)
+{
+    struct strings words = text_split(arena, field.value, " \t=.");
+    struct integer_role role = {.size = form->sizes.count};
+    if (words.count != 4 || !words_is_name(words.items[0]) || !strstr(field.value, "..") ||
+        !read_whole(words.items[1], &role.plain) || !read_whole(words.items[2], &role.low) ||
+        !read_whole(words.items[3], &role.high) || role.low < 0 || role.high > FORM_MOST_NUMBER)
+        return error_at(err, field.where, "expected NAME=PLAIN LOW..HIGH, within 0..%d",
+                        FORM_MOST_NUMBER);
+    if (size_index(arena, form, words.items[0]) != role.size)
+        return error_at(err, field.where, "'%s' is a size already", words.items[0]);
+    APPEND(arena, form->integers, form->integer_count, role);
+    return true;
+}
+
 static bool read_role(struct arena *arena, struct field field, struct form *form, struct error *err)
 {
     for (enum role role = ROLE_IN; role <= ROLE_INOUT; role++)
         if (text_equal(field.key, role_names[role]))
             return read_buffer(arena, field, role, form, err);
+    if (text_equal(field.key, "integer"))
+        return read_integer(arena, field, form, err);
     return !text_equal(field.key, "scalar") || read_scalar(arena, field, form, err);
 }
 
-static bool read_requirement(struct arena *arena, struct field field, struct form *form,
-                             struct error *err)
+static bool read_conditions(struct arena *arena, const struct sheet *sheet, struct form *form,
+                            struct error *err)
 {
-    static const long long zeros[FORM_MOST_ROLES];
-    const struct expr *expr = field_expr(arena, field, form_names(arena, form, zeros, zeros), err);
-    if (expr)
-        APPEND(arena, form->requirements, form->requirement_count, expr);
-    return expr != NULL;
-}
-
-static bool read_unusual(struct arena *arena, const struct sheet *sheet, struct form *form,
-                         struct error *err)
-{
-    struct field field;
-    long long holds;
-    if (!sheet_field(sheet, "unusual", "0", &field, err))
-        return false;
-    const struct expr *expr = field_expr(arena, field, form->choices, err);
-    if (!expr || !expr_eval(expr, form->choices, &holds, err))
-        return false;
-    form->unusual = holds;
+    struct bindings names = form_names(arena, form, NULL);
+    for (const struct field *field = sheet->fields; field < sheet->fields + sheet->count; field++) {
+        bool required = text_equal(field->key, "require");
+        if (!required && !text_equal(field->key, "unusual"))
+            continue;
+        const struct expr *expr = field_expr(arena, *field, names, err);
+        if (!expr)
+            return false;
+        struct conditions *list = required ? &form->required : &form->unusual;
+        APPEND(arena, list->items, list->count, expr);
+    }
     return true;
 }
 
@@ -160,13 +182,9 @@ static bool read_form(struct arena *arena, const struct sheet *whole, struct for
         return error_at(err, sheet.where, "an operation has at most %d buffers, scalars and sizes",
                         FORM_MOST_ROLES);
 
-    for (size_t i = 0; i < sheet.count; i++)
-        if (text_equal(sheet.fields[i].key, "require") &&
-            !read_requirement(arena, sheet.fields[i], form, err))
-            return false;
-
     struct field call;
-    if (!read_unusual(arena, &sheet, form, err) || !sheet_field(&sheet, "call", NULL, &call, err))
+    if (!read_conditions(arena, &sheet, form, err) ||
+        !sheet_field(&sheet, "call", NULL, &call, err))
         return false;
     form->call = call.value;
     if (!words_length(call.value) || !strchr(call.value, '(') || !text_ends(call.value, ")"))
@@ -198,9 +216,8 @@ static bool multiply_forms(struct arena *arena, struct field field, struct opera
     struct operation before = *operation;
     operation->form_count = 0;
     for (size_t i = 1; i < words.count; i++) {
-        char *end;
-        long long value = strtoll(words.items[i], &end, 10);
-        if (*end)
+        long long value;
+        if (!read_whole(words.items[i], &value))
             return error_at(err, field.where, "'%s' is no integer", words.items[i]);
         for (size_t j = 0; j < before.form_count; j++)
             APPEND(arena, operation->forms, operation->form_count,
@@ -214,7 +231,7 @@ bool operation_parse(struct arena *arena, const char *path, const char *text,
 {
     struct sheet sheet;
     if (!sheet_parse(arena, path, sheet_lines(arena, text),
-                     "choice in out inout scalar require unusual call", &sheet, err))
+                     "choice in out inout scalar integer require unusual call", &sheet, err))
         return false;
 
     *operation = (struct operation){.name = sheet.name};

@@ -5,11 +5,12 @@
 #ifndef KFORGE_OPERATION_H
 #define KFORGE_OPERATION_H
 
-#include "kernel/kernel.h"
+#include "rules/size.h"
 
 enum {
     OPERATION_MOST_FORMS = 1024,
-    FORM_MOST_ROLES = 16, /* of each kind: buffers, scalars and sizes */
+    FORM_MOST_NUMBER = 63, /* that is tried for an integer role */
+    FORM_MOST_ROLES = 16,  /* of each kind: buffers, scalars and sizes */
 };
 
 struct buffer_role {
@@ -27,6 +28,17 @@ struct scalar_role {
     double low, high;
 };
 
+/* A size that is no extent, such as a stride: an integer parameter, or a number in its range. */
+struct integer_role {
+    size_t size; /* an index into the form's sizes */
+    long long plain, low, high;
+};
+
+struct conditions {
+    const struct expr **items; /* over choices and sizes */
+    size_t count;
+};
+
 struct form {
     struct bindings choices;
     struct strings sizes;
@@ -34,10 +46,11 @@ struct form {
     size_t buffer_count;
     struct scalar_role *scalars;
     size_t scalar_count;
-    const struct expr **requirements; /* over choices and sizes */
-    size_t requirement_count;
-    bool unusual;     /* so rare that it is tried after the others */
-    const char *call; /* "softmax(x, y, rows, cols)" */
+    struct integer_role *integers;
+    size_t integer_count;
+    struct conditions required;
+    struct conditions unusual; /* each that holds puts a match further back */
+    const char *call;          /* "softmax(x, y, rows, cols)" */
 };
 
 struct operation {
@@ -49,8 +62,8 @@ struct operation {
 bool operation_parse(struct arena *arena, const char *path, const char *text,
                      struct operation *operation, struct error *err);
 
-/* The form's choices, and for each size `cols` its value and as `MOST_COLS` its largest. */
-struct bindings form_names(struct arena *arena, const struct form *form, const long long *values,
-                           const long long *largest);
+/* The form's choices; for each size `cols` its value, its largest as `MOST_COLS`, and
+ * `varies_cols`; and how many vary, as `varied_sizes`. With `sizes` NULL, only the names count. */
+struct bindings form_names(struct arena *arena, const struct form *form, const struct size *sizes);
 
 #endif

@@ -56,8 +56,7 @@ static const struct operation *find_operation(struct arena *arena, const struct 
 static const struct expr *read_condition(struct arena *arena, const struct method *method,
                                          struct error *err)
 {
-    static const long long zeros[FORM_MOST_ROLES];
-    struct measures known = {.values = form_names(arena, method->operation->forms, zeros, zeros)};
+    struct measures known = {.values = form_names(arena, method->operation->forms, NULL)};
     measures_add_contract(arena, &known, SCALAR_F32, PRECISION_SAME);
     measures_add_device(arena, &known, (struct arch){.gpu = method->recipe->gpu},
                         &(struct device){0});

@@ -74,6 +74,33 @@ bool size_of_buffer(struct arena *arena, const struct kernel *kernel, const stru
                        buffer->rank, size);
 }
 
+struct size size_of_param(struct arena *arena, const struct kernel *kernel,
+                          const struct shape *shape, const struct param *param)
+{
+    struct scalars scalars = list_scalars(arena, kernel, shape);
+    struct expr *name = arena_alloc(arena, 1, sizeof *name);
+    *name = (struct expr){.kind = EXPR_NAME, .name = param->name, .where = param->where};
+    struct size size = {0};
+    add_factors(arena, &scalars, name, 0, &size);
+    return size;
+}
+
+struct size size_of_number(struct arena *arena, long long number)
+{
+    struct size size = {0};
+    add_factors(arena, &(struct scalars){0}, expr_number(arena, number, (struct location){0}), 0,
+                &size);
+    return size;
+}
+
+bool size_varies(const struct size *size)
+{
+    for (size_t i = 0; i < size->count; i++)
+        if (size->factors[i]->varied)
+            return true;
+    return false;
+}
+
 long long size_value(const struct size *size)
 {
     long long value = 1;

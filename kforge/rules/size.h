@@ -32,6 +32,12 @@ enum likeness {
 bool size_of_buffer(struct arena *arena, const struct kernel *kernel, const struct shape *shape,
                     const struct param *buffer, struct size *size);
 
+/* An integer parameter or a number, as a size of one factor. */
+struct size size_of_param(struct arena *arena, const struct kernel *kernel,
+                          const struct shape *shape, const struct param *param);
+struct size size_of_number(struct arena *arena, long long number);
+
+bool size_varies(const struct size *size);
 long long size_value(const struct size *size);
 long long size_largest(const struct size *size);
 enum likeness size_compare(const struct size *a, const struct size *b);

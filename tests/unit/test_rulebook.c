@@ -120,6 +120,8 @@ static void mistakes_are_named_with_their_place(void **state)
         {OPERATION, "0,1", "0,on", "scale.op:2:8", "'on' is no integer"},
         {OPERATION, "if SHIFT", "if SHIFTS", "scale.op:4:16", "did you mean 'SHIFT'?"},
         {OPERATION, "0.5..8", "0.5", "scale.op:6:8", "literal LOW..HIGH"},
+        {OPERATION, "require n > 1", "integer k=1 1..99", "scale.op:7:9", "within 0..63"},
+        {OPERATION, "require n > 1", "integer n=1 1..9", "scale.op:7:9", "a size already"},
         {OPERATION, "n > 1", "cols > 1", "scale.op:7:9", "'cols' is no name"},
         {OPERATION, "factor)", "factor) if SHIFT", "scale.op:1", "'call ...' is missing"},
         {RECIPE, "@recipe", "recipe", "scale.cu:1", "needs a header"},
