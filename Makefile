@@ -5,15 +5,18 @@
 # check-archs  compile every GPU recipe for the architectures that it claims
 # check-heavy  the tests that run long or start real servers, which .ci/run installs
 # bench-cache  time lookups in remotes and in a large cache
+# bench        time examples/headline beside PyTorch, and write $(BENCH_PAGE) and its chart
 # sanitize     `unit` and `e2e` under ASan and UBSan, in a build folder of their own
 # lint         formatters and analysers
 # install      into $(DESTDIR)$(PREFIX)
 # dist         a folder and a tarball that carry their libraries
 #
 # KFORGE=PATH tests a program that is already built. PYTEST_FLAGS go to pytest.
+# BENCH_FLAGS, such as names of kernels, go to the kforge that `bench` runs.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
+BENCH_PAGE ?= docs/benchmarks.md
 PREFIX ?= /usr/local
 KFORGE := $(BUILD)/bin/kforge
 # libcurl is loaded when it is first needed, since linking it would slow every idle run.
@@ -38,7 +41,7 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/t
 DRIVERS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/drivers/*.c))
 
 .PHONY: all demo check unit e2e check-gpu check-archs sanitize lint install dist clean FORCE
-.PHONY: check-heavy bench-cache
+.PHONY: check-heavy bench bench-cache
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -106,6 +109,10 @@ check-gpu: $(KFORGE)
 
 check-archs: $(KFORGE) $(DRIVERS)
 	$(PYTEST) -n auto -m architectures
+
+bench: $(KFORGE)
+	python3 examples/bench/versus_torch.py --page '$(BENCH_PAGE)' '$(KFORGE)' examples/headline \
+		$(BENCH_FLAGS)
 
 sanitize: SANITIZED = BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)'
 sanitize:

@@ -1,88 +1,110 @@
 """Times an example's emitted kernels beside PyTorch, in one run on one card.
 
-    python3 examples/bench/versus_torch.py KFORGE EXAMPLE [KFORGE'S OPTIONS...]
-
-kforge first tunes whatever is not cached. Errors are relative L2 errors against FP64.
+kforge first tunes whatever is not cached. A kernel that it leaves unsearched is left out.
 """
 
+import argparse
+import ctypes
+import functools
 import json
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
-from timing import bind, load_library, seconds
-from torch.nn import functional
+from results import HEADER, Figures, Result, write_page
+from timing import SAMPLES, bind, load_library, seconds
+from workloads import WORKLOADS, Workload
 
 
-@dataclass
-class Workload:
-    inputs: list[tuple[int, ...]]  # the kernel takes these, its output, and then the scalars
-    scalars: list[int]
-    function: Callable[..., torch.Tensor]
+@functools.cache
+def copy_rate() -> float:
+    """Bytes read and written in a second."""
+    source, target = (torch.ones(1 << 28, device="cuda") for _ in range(2))
+    return float(2 * source.nbytes / seconds(lambda: target.copy_(source)))
 
 
-IMAGE = 64 * 256 * 256
-WORKLOADS = {
-    "softmax": Workload([(4096, 65536)], [4096, 65536], lambda x: torch.softmax(x, 1)),
-    "layer_norm": Workload(
-        [(16, IMAGE), (IMAGE,), (IMAGE,)],
-        [16, IMAGE],
-        lambda x, weight, bias: functional.layer_norm(x, (IMAGE,), weight, bias),
-    ),
-    "conv2d": Workload(
-        [(100, 3, 224, 224), (96, 3, 11, 11), (96,)],
-        [100, 3, 224, 96, 11, 4, 2],
-        lambda x, weight, bias: functional.conv2d(x, weight, bias, stride=4, padding=2),
-    ),
-}
+@functools.cache
+def matrix_rate(operand: torch.dtype) -> float:
+    """Operations in a second. FP32 operands stand for TF32."""
+    side = 8192
+    a, b = (torch.randn(side, side, device="cuda", dtype=operand) for _ in range(2))
+    before = torch.get_float32_matmul_precision()
+    torch.set_float32_matmul_precision("high")
+    rate = 2 * side**3 / seconds(lambda: a @ b)
+    torch.set_float32_matmul_precision(before)
+    return rate
 
 
-def error_of(got: torch.Tensor, want: torch.Tensor) -> float:
-    return float((got.double() - want).norm() / want.norm())
+def floor(workload: Workload, buffers: list[torch.Tensor]) -> float:
+    moving = float(sum(buffer.nbytes for buffer in buffers) / copy_rate())
+    return max(moving, workload.operations and workload.operations / matrix_rate(workload.operand))
 
 
-def measure(name: str, call_for: Callable[..., Callable[[], None]]) -> str:
-    workload = WORKLOADS[name]
-    inputs = [torch.randn(shape, device="cuda") for shape in workload.inputs]
+def measure(library: ctypes.CDLL, name: str, shape: dict[str, Any]) -> Result:
+    pairs = (word.split("=") for word in shape["shape"].split())
+    scalars = {key: int(value) for key, value in pairs}
+    workload = WORKLOADS[name](**scalars)
+    inputs = [torch.randn(size, device="cuda", dtype=workload.dtype) for size in workload.inputs]
     want = workload.function(*(tensor.double() for tensor in inputs))
-    got = torch.empty(want.shape, device="cuda")
-    compiled = torch.compile(workload.function)
+    got = torch.full(want.shape, torch.nan, device="cuda", dtype=workload.dtype)
+    kernel = bind(library, name, *inputs, got, *scalars.values())
 
-    ours = seconds(call_for(name, *inputs, got, *workload.scalars))
-    error = error_of(got, want)
-    eager = seconds(lambda: workload.function(*inputs))
-    fused = seconds(lambda: compiled(*inputs))
-    other = torch.empty_like(got)
-    copy = seconds(lambda: other.copy_(got))
-    times = " | ".join(f"{time * 1e3:.3f}" for time in (ours, eager, fused, copy))
-    errors = f"{error:.1e} | {error_of(workload.function(*inputs), want):.1e}"
-    return f"| {name} | {times} | {eager / ours:.0%} | {fused / ours:.0%} | {errors} |"
+    def ours(*_: torch.Tensor) -> torch.Tensor:
+        kernel()
+        return got
+
+    def figures(function: Callable[..., torch.Tensor]) -> Figures:
+        error = float((function(*inputs).double() - want).norm() / want.norm())
+        return Figures(seconds(lambda: function(*inputs)), error)
+
+    torch.compiler.reset()  # or it would make one program for all sizes
+    return Result(
+        title=workload.title,
+        sizes=shape["shape"],
+        ours=figures(ours),
+        eager=figures(workload.function),
+        compiled=figures(torch.compile(workload.function)),
+        floor=floor(workload, [*inputs, got]),
+        gain=shape["speedup"] or 1,
+    )
 
 
-def main(kforge: str, example: str, *options: str) -> None:
+def build(kforge: str, example: str, options: list[str]) -> tuple[ctypes.CDLL, dict[str, Any]]:
+    """The emitted library, and the shapes of each kernel that has been searched."""
     with tempfile.TemporaryDirectory() as folder:
         command = [kforge, "-C", example, "--arch", "native", "--out", folder, "--lib", "--json"]
         built = subprocess.run([*command, *options], check=True, stdout=subprocess.PIPE)
-        names = [kernel["name"] for kernel in json.loads(built.stdout)["kernels"]]
         archive = f"-Xlinker=--whole-archive,{folder}/libkforge_kernels.a,--no-whole-archive"
         # The linker needs one input of its own.
         library = load_library([archive, f"{folder}/libkforge_kernels.a"], Path(folder))
+    kernels = json.loads(built.stdout)["kernels"]
+    return library, {row["name"]: row["shapes"] for row in kernels if row["outcome"] != "reference"}
 
-    print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}; times in ms\n")
-    print(
-        "| Kernel | kforge | Eager | torch.compile | Copy of the output | Eager / kforge "
-        "| torch.compile / kforge | Error | Eager's error |\n" + "|---" * 9 + "|"
-    )
-    for name in names:
-        if name in WORKLOADS:
-            print(measure(name, lambda *arguments: bind(library, *arguments)), flush=True)
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--page", type=Path, help="also write this page, and a chart beside it")
+    parser.add_argument("kforge")
+    parser.add_argument("example")
+    parser.add_argument("options", nargs=argparse.REMAINDER, help="for kforge")
+    arguments = parser.parse_args()
+    if not torch.cuda.is_available():
+        parser.exit(2, "versus_torch.py: PyTorch finds no GPU\n")
+
+    library, shapes = build(arguments.kforge, arguments.example, arguments.options)
+    machine = f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}"
+    print(f"{machine}\n\n{HEADER}")
+    results = []
+    for name in WORKLOADS:
+        for shape in shapes.get(name, []):
+            results.append(measure(library, name, shape))
+            print(results[-1].row(), flush=True)
+    if arguments.page:
+        write_page(arguments.page, machine, SAMPLES, results)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 3:
-        sys.exit(__doc__)
-    main(*sys.argv[1:])
+    main()
