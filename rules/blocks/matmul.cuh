@@ -54,21 +54,25 @@ struct Product {
         return c + ((long long)place.batch * m + place.row) * n + place.col;
     }
 
-    // What becomes of a finished sum. The place may lie outside c.
+    // What becomes of a finished sum. For a place outside c it reads the nearest one inside, since
+    // loads behind branches would wait for each other.
     __device__ sum_t result(sum_t sum, Place place) const
     {
+        const Place inside = {place.batch, min(place.row, m - 1), min(place.col, n - 1)};
         sum *= alpha;
-        if (ACCUMULATE && beta != 0 && has(place))
-            sum += beta * sum_t(*at(place));
-        if (HAS_BIAS && place.col < n)
-            sum += sum_t(__ldg(bias + place.col));
+        if constexpr (ACCUMULATE) {
+            const sum_t old = *at(inside);
+            sum += beta * (beta != 0 ? old : 0);
+        }
+        if constexpr (HAS_BIAS)
+            sum += sum_t(__ldg(bias + inside.col));
         return activate(sum);
     }
 
-    __device__ void store(sum_t sum, Place place) const
+    __device__ void store(sum_t value, Place place) const
     {
         if (has(place))
-            *at(place) = element_t(result(sum, place));
+            *at(place) = element_t(value);
     }
 };
 
@@ -79,7 +83,7 @@ static __global__ void store_empty_sums(Product product)
 {
     const int batch = blockIdx.x / product.m, row = blockIdx.x % product.m;
     for (int col = threadIdx.x; col < product.n; col += blockDim.x)
-        product.store(0, {batch, row, col});
+        product.store(product.result(0, {batch, row, col}), {batch, row, col});
 }
 
 static int matmul_batches(const element_t *a, const element_t *b, const element_t *bias,

@@ -4,69 +4,82 @@
 #include "blocks/matrices.cuh"
 #include "blocks/tensor_copy.cuh"
 
-// Where a warp lays a piece of its strip out for the copy engine.
+// Where a warp lays a piece of its strip out, so that it leaves in whole lines.
 struct alignas(PANEL_ALIGNMENT) Tray {
     unsigned char bytes[STRIP_ROWS * LINE_BYTES];
 };
 
-// A warp's finished strip of 16-bit results. It waits in registers and leaves a piece at a time,
-// while the tensor cores work on the next tile. Needs sm_90.
+// A warp's strip of 16-bit results. It waits in registers and leaves a piece at a time, while the
+// tensor cores work on the next tile. Needs sm_90.
 template <int COLS> struct Outbox {
-    static constexpr int PIECES = COLS / LINE, TRAYS = PIECES > 1 ? 2 : 1;
+    static constexpr int PIECES = COLS / LINE, TRAYS = 2;
 
-    const CUtensorMap &map;
+    const Product &product;
+    const CUtensorMap *map; // of c; null if the copy engine cannot address it
     Tray *trays;
-    int sent = PIECES;
-    Place corner;
+    int left = 0, next_tray = 0;
+    Place corner = {};
     unsigned pairs[COLS / 16][4]; // each 16 columns as four matrices
 
-    __device__ Outbox(const CUtensorMap &map, Tray *trays) : map(map), trays(trays)
-    {
-    }
-
-    __device__ void fill(const Product &product, const float (&sums)[COLS / 2], Place strip)
+    __device__ void fill(const float (&results)[COLS / 2], Place strip)
     {
         send_rest();
 #pragma unroll
         for (int i = 0; i < COLS / 2; i += 2)
-            pairs[i / 8][i / 2 % 4] =
-                round_pair<part_t>(product.result(sums[i], place_in_strip(strip, i)),
-                                   product.result(sums[i + 1], place_in_strip(strip, i + 1)));
+            pairs[i / 8][i / 2 % 4] = round_pair<part_t>(results[i], results[i + 1]);
         corner = strip;
-        sent = 0;
+        left = PIECES;
     }
 
     __device__ void send_next()
     {
-        if (sent == PIECES)
+        if (!left)
             return;
-#pragma unroll
-        for (int piece = 0; piece < PIECES; piece++) // registers take only constant indices
-            if (piece == sent)
-                send(piece);
-        sent++;
+        const int lane = threadIdx.x % WARP;
+        Tray &tray = trays[next_tray];
+        if (lane == 0)
+            await_stores<TRAYS - 1>(); // the last one from this tray
+        __syncwarp();
+        lay_out(tray);
+        publish_shared();
+        __syncwarp();
+        if (!map)
+            store_elements(tray);
+        else if (lane == 0)
+            store_box(*map, {corner.col, corner.row, corner.batch}, &tray);
+        corner.col += LINE;
+        next_tray = (next_tray + 1) % TRAYS;
+        left--;
     }
 
     __device__ void send_rest()
     {
-        while (sent < PIECES)
+#pragma unroll 1
+        while (left)
             send_next();
     }
 
-    __device__ void send(int piece)
+    __device__ void lay_out(Tray &tray) const
     {
+        constexpr int SQUARES = LINE / 16;
         const int lane = threadIdx.x % WARP;
-        unsigned char *tray = trays[piece % TRAYS].bytes;
-        if (lane == 0)
-            await_stores<PIECES % TRAYS ? 0 : TRAYS - 1>(); // the last one from this tray
-        __syncwarp();
 #pragma unroll
-        for (int i = 0; i < LINE / 16; i++)
-            store_matrices(tray + swizzled(lane % 16, 2 * i + lane / 16),
-                           pairs[piece * LINE / 16 + i]);
-        publish_shared();
-        __syncwarp();
-        if (lane == 0)
-            store_box(map, {corner.col + piece * LINE, corner.row, corner.batch}, tray);
+        for (int i = 0; i < PIECES * SQUARES; i++) // registers take only constant indices
+            if (i / SQUARES == PIECES - left)
+                store_matrices(tray.bytes + swizzled(lane % 16, i % SQUARES * 2 + lane / 16),
+                               pairs[i]);
+    }
+
+    __device__ void store_elements(const Tray &tray) const
+    {
+        const int rows = min(int(STRIP_ROWS), product.m - corner.row);
+#pragma unroll 1
+        for (int col = threadIdx.x % WARP; col < min(LINE, product.n - corner.col); col += WARP) {
+            element_t *to = product.at(corner.moved(0, col));
+#pragma unroll 4
+            for (int row = 0; row < rows; row++, to += product.n)
+                *to = reinterpret_cast<const element_t *>(tray.bytes +
+                                                          swizzled(row, col / CHUNK))[col % CHUNK];
+        }
     }
 };

@@ -12,8 +12,18 @@ __device__ __forceinline__ Place place_in_strip(Place corner, int index)
     return corner.moved(lane / 4 + index / 2 % 2 * 8, index / 4 * 8 + lane % 4 * 2 + index % 2);
 }
 
+// Turns sums into results. It comes before any store, which the loads could not be moved past.
 template <int COUNT>
-__device__ __forceinline__ void store_strip(const Product &product, const float (&sums)[COUNT],
+__device__ __forceinline__ void finish_strip(const Product &product, float (&sums)[COUNT],
+                                             Place corner)
+{
+#pragma unroll
+    for (int i = 0; i < COUNT; i++)
+        sums[i] = product.result(sums[i], place_in_strip(corner, i));
+}
+
+template <int COUNT>
+__device__ __forceinline__ void store_strip(const Product &product, const float (&results)[COUNT],
                                             Place corner)
 {
     struct alignas(2 * sizeof(element_t)) Pair {
@@ -22,16 +32,15 @@ __device__ __forceinline__ void store_strip(const Product &product, const float 
     if (product.n % 2) {
 #pragma unroll
         for (int i = 0; i < COUNT; i++)
-            product.store(sums[i], place_in_strip(corner, i));
+            product.store(results[i], place_in_strip(corner, i));
         return;
     }
 #pragma unroll
     for (int i = 0; i < COUNT; i += 2) {
         const Place place = place_in_strip(corner, i);
         if (product.has(place))
-            *reinterpret_cast<Pair *>(product.at(place)) = {
-                element_t(product.result(sums[i], place)),
-                element_t(product.result(sums[i + 1], place.moved(0, 1)))};
+            *reinterpret_cast<Pair *>(product.at(place)) = {element_t(results[i]),
+                                                            element_t(results[i + 1])};
     }
 }
 

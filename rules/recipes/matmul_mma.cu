@@ -51,13 +51,15 @@ __device__ __forceinline__ void copy_panels(Panel (&panels)[COUNT], Operand oper
     }
 }
 
-// 16 rows or columns by 16 of depth, as mma wants `a`.
-template <bool ALONG_K>
+// 16 rows or columns by 16 of depth. mma wants the quarters of `b` deep first, and of `a` across.
+template <bool ALONG_K, bool DEEP_FIRST>
 __device__ __forceinline__ void load_square(unsigned (&to)[4], const Panel *panels, int first,
                                             int depth)
 {
     const int lane = threadIdx.x % WARP;
-    const int across = first % LINE + lane / 8 % 2 * 8, deep = depth + lane / 16 * 8;
+    const int fast = lane / 8 % 2 * 8, slow = lane / 16 * 8;
+    const int across = first % LINE + (DEEP_FIRST ? slow : fast);
+    const int deep = depth + (DEEP_FIRST ? fast : slow);
     const int offset = ALONG_K ? swizzled(across + lane % 8, deep / CHUNK)
                                : swizzled(deep + lane % 8, across / CHUNK);
     load_matrices<!ALONG_K>(to, panels[first / LINE].bytes + offset);
@@ -71,17 +73,17 @@ __device__ __forceinline__ void multiply_stage(Sums &sums, const TileStage &stag
 #pragma unroll
         for (int part = 0; part < PARTS; part++) {
             for (int i = 0; i < STRIPS; i++)
-                load_square<A_ALONG_K>(a[part][i], stage.a[part], row + 16 * i, depth);
+                load_square<A_ALONG_K, false>(a[part][i], stage.a[part], row + 16 * i, depth);
             for (int j = 0; j < WARP_N / 16; j++)
-                load_square<B_ALONG_K>(b[part][j], stage.b[part], col + 16 * j, depth);
+                load_square<B_ALONG_K, true>(b[part][j], stage.b[part], col + 16 * j, depth);
         }
         for_each_term([&](int a_part, int b_part) {
 #pragma unroll
             for (int i = 0; i < STRIPS; i++)
 #pragma unroll
                 for (int j = 0; j < WARP_N / 8; j++) {
-                    const unsigned *square = b[b_part][j / 2];
-                    mma<part_t>(&sums[i][4 * j], a[a_part][i], square[j % 2], square[j % 2 + 2]);
+                    const unsigned *pair = &b[b_part][j / 2][j % 2 * 2];
+                    mma<part_t>(&sums[i][4 * j], a[a_part][i], pair[0], pair[1]);
                 }
         });
     }
@@ -126,8 +128,11 @@ __global__ void __launch_bounds__(THREADS)
     }
 
 #pragma unroll
-    for (int i = 0; i < STRIPS; i++)
-        store_strip(product, sums[i], tile.moved(row + i * STRIP_ROWS, col));
+    for (int i = 0; i < STRIPS; i++) {
+        const Place strip = tile.moved(row + i * STRIP_ROWS, col);
+        finish_strip(product, sums[i], strip);
+        store_strip(product, sums[i], strip);
+    }
 }
 
 static int multiply(const Product &product, cudaStream_t stream)

@@ -97,9 +97,10 @@ __global__ void __launch_bounds__(THREADS, 2) multiply_tile(Product product, Blo
     }
 
 #pragma unroll
-    for (int i = 0; i < OWN * OWN; i++)
-        product.store(sums[i / OWN][i % OWN],
-                      tile.moved(own_index(y, i / OWN), own_index(x, i % OWN)));
+    for (int i = 0; i < OWN * OWN; i++) {
+        const Place place = tile.moved(own_index(y, i / OWN), own_index(x, i % OWN));
+        product.store(product.result(sums[i / OWN][i % OWN], place), place);
+    }
 }
 
 static int multiply(const Product &product, cudaStream_t stream)

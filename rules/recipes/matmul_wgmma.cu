@@ -11,8 +11,8 @@
 //   type      f16 bf16 f32
 //   how       wgmma on tiles that the copy engine brings
 
-// tune TILE_N=256,128,64 TILE_M=128,64 CLUSTER=2,1 BAND=8,4,16
-// require TILE_N * element_bytes <= 512 && TILE_N >= 64 * CLUSTER
+// tune TILE_N=256,192,128,64 TILE_M=128,64 CLUSTER=1,2 BAND=16,8
+// require TILE_N * element_bytes <= 512 && TILE_N % (64 * CLUSTER) == 0
 // require MOST_M > TILE_M * CLUSTER / 2 || TILE_M * CLUSTER == 64
 
 #include OPERATION
@@ -44,7 +44,7 @@ struct Job {
     Product product;
     ClusterTiling tiling;
     int steps;
-    bool has_outbox;
+    bool c_is_mapped;
 };
 
 template <typename F> __device__ __forceinline__ void for_each_tile(const Job &job, F work)
@@ -163,16 +163,18 @@ struct Consumer {
         } else {
             sum_steps(sums, job.steps);
         }
-        if (!SPLIT && job.has_outbox)
-            outbox.fill(job.product, sums, strip);
-        else
+        finish_strip(job.product, sums, strip);
+        if constexpr (SPLIT)
             store_strip(job.product, sums, strip);
+        else
+            outbox.fill(sums, strip);
     }
 };
 
 __device__ __forceinline__ void consume(const Job &job, Shared &shared, int warp)
 {
-    Consumer consumer = {shared, warp, {job.c, shared.trays[warp]}};
+    Consumer consumer = {
+        shared, warp, {job.product, job.c_is_mapped ? &job.c : nullptr, shared.trays[warp]}};
     for_each_tile(job,
                   [&](Place tile) { consumer.compute(job, tile.moved(warp * STRIP_ROWS, 0)); });
     consumer.outbox.send_rest();
@@ -220,7 +222,7 @@ static int multiply(const Product &product, cudaStream_t stream)
 {
     Job job = {{}, {}, {}, product, ClusterTiling(product), int(divide_up(product.k, LINE))};
     const Operand c = {reinterpret_cast<part_t *>(product.c), product.m, product.n};
-    job.has_outbox =
+    job.c_is_mapped =
         !SPLIT && product.n % CHUNK == 0 && map_planes(&job.c, c, product.batches, STRIP_ROWS);
     if (job.tiling.count > INT_MAX)
         return DECLINED;

@@ -2,7 +2,8 @@
 
 import re
 
-from operations import layer_norm, linear
+import pytest
+from operations import dense_layer, layer_norm, linear
 
 
 def test_a_product_climbs_the_ladder(project):
@@ -26,3 +27,12 @@ def test_a_near_miss_keeps_its_reference(project):
     project.write("norm.c", layer_norm("norm", 8, 1000, divisor="WIDTH - 1"))
     row = project.kernels("--rounds", 1)["norm"]
     assert (row["outcome"], row["trials"]) == ("unbeaten", 2)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize(("root", "outcome"), [("sqrtf(2)", "tuned"), ("2", "unbeaten")])
+def test_behaviour_tells_an_activation_from_a_near_miss(project, root, outcome):
+    project.configure(arch="native")
+    text = dense_layer("dense", "__half", 300, 328, 520)
+    project.write("dense.cu", text.replace("sqrtf(2)", root))
+    assert project.kernels("--sweep", 0, "--rounds", 2)["dense"]["outcome"] == outcome
