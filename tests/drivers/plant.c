@@ -4,28 +4,13 @@
  *
  * So a test can tell by its results which code ran, and can emit for hardware that is absent. */
 #include "base/file.h"
-#include "scan/scan.h"
+#include "kernels.h"
 #include "store/cache.h"
 #include "target/toolchain.h"
 
 #include <stdlib.h>
 
 enum { FIRST_FILE = 4 };
-
-static const struct kernel *find_kernel(struct arena *arena, const char *name, struct error *err)
-{
-    const char *root = path_real(arena, ".");
-    struct scan_options options = {.root = root, .out = path_join(arena, root, "build")};
-    struct kernel *kernels;
-    size_t count;
-    if (!scan_project(arena, &options, &kernels, &count, err))
-        return NULL;
-    for (size_t i = 0; i < count; i++)
-        if (text_equal(kernels[i].name, name))
-            return &kernels[i];
-    (void)error_set(err, "there is no kernel %s", name);
-    return NULL;
-}
 
 static bool add_winner(struct arena *arena, const char *path, struct entry *entry,
                        struct error *err)

@@ -49,6 +49,12 @@ def drafts(program, project):
     return write
 
 
+@pytest.fixture(scope="module")
+def vet(program, tmp_path_factory):
+    """The driver, and a cache in which the judge's harness is compiled only once."""
+    return program.parent.parent / "drivers" / "vet", tmp_path_factory.mktemp("cache")
+
+
 def kernel_of(draft):
     return draft.name.partition(".")[0]
 
@@ -110,6 +116,14 @@ def test_gpu_recipe_compiles_where_it_claims_to(project, drafts, nvcc, recipe):
     for turn in range(max(len(choices), len(choices[0][0]))):
         own, flags = choices[turn % len(choices)]
         project.shell(nvcc, *flags, "-Werror=all-warnings", "-c", own[turn % len(own)])
+
+
+@pytest.mark.architectures
+@pytest.mark.parametrize("recipe", sorted(names("*.cu")))
+def test_gpu_recipe_uses_nothing_that_the_judge_forbids(project, drafts, nvcc, vet, recipe):
+    files, _ = drafts(GPU_KERNELS, "sm_90")
+    draft = next(file for file in files if recipe_of(file) == recipe)
+    project.shell(*vet, "sm_90", kernel_of(draft), draft)
 
 
 @pytest.mark.gpu
