@@ -1,5 +1,6 @@
 #include "model/ideas.h"
 
+#include "base/embedded.h"
 #include "model/label.h"
 
 #include <ctype.h>
@@ -7,6 +8,7 @@
 #include <strings.h>
 
 enum { LONGEST_IDEA = 4000, LONGEST_REASON = 1000, LONGEST_ANSWER = 200 * 1000 };
+enum { SHORTEST_ECHO = 10 };
 
 enum part { PART_IDEA, PART_FAMILY, PART_WHY, PART_SHOWS, PART_COMBINES, PART_COUNT };
 
@@ -198,6 +200,22 @@ static const char *part_text(struct arena *arena, const struct sketch *sketch, e
                       part == PART_IDEA ? LONGEST_IDEA : LONGEST_REASON);
 }
 
+/* A weak model copies what the prompt's form has after a label: all of it, perhaps with words of
+ * its own behind, or its first few words. */
+static const char *own_text(struct arena *arena, const struct sketch *sketch,
+                            const struct sketch *form, enum part part)
+{
+    const char *text = part_text(arena, sketch, part), *filler = part_text(arena, form, part);
+    const char *start = text + strspn(text, "<[(\"");
+    size_t same = 0;
+    while (filler[same] &&
+           tolower((unsigned char)start[same]) == tolower((unsigned char)filler[same]))
+        same++;
+    const char *rest = start + same + strspn(start + same, ">])\".:;,- ");
+    bool echoed = same >= SHORTEST_ECHO && (!filler[same] || !*rest);
+    return echoed ? rest : text;
+}
+
 static bool is_new(const struct idea_request *request, const char *text)
 {
     for (size_t i = 0; i < request->count; i++)
@@ -210,13 +228,14 @@ void ideas_read(struct arena *arena, const char *answer, struct strings instruct
                 struct idea_request *request)
 {
     struct sketches sketches = read_sketches(arena, text_shorten(arena, answer, LONGEST_ANSWER));
+    const struct sketch *form = read_sketches(arena, embedded_text("rules/prompts/ideas.md")).items;
     for (size_t i = 0; i < sketches.count && request->count < request->wanted; i++) {
         const struct sketch *sketch = &sketches.items[i];
         bool combines = strncasecmp(part_text(arena, sketch, PART_COMBINES), "yes", 3) == 0;
         struct idea idea = {
             .family = FAMILY_INSTRUCTIONS,
-            .text = part_text(arena, sketch, PART_IDEA),
-            .why = part_text(arena, sketch, PART_WHY),
+            .text = own_text(arena, sketch, form, PART_IDEA),
+            .why = own_text(arena, sketch, form, PART_WHY),
             .shows = known_instructions(arena, part_text(arena, sketch, PART_SHOWS), instructions),
             .tag = "",
             .partner = combines ? request->partner : NULL,

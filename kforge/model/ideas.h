@@ -6,7 +6,8 @@
 
 /* Fills in the request's answer with at most the ideas that it wants. It reads the labelled form
  * that the prompt asks for, or else JSON, the items of a list, or the prose as one idea. Of the
- * instructions that an idea promises, it keeps those in `instructions`. */
+ * instructions that an idea promises, it keeps those in `instructions`. An echo of the prompt's
+ * form is no idea. */
 void ideas_read(struct arena *arena, const char *answer, struct strings instructions,
                 struct idea_request *request);
 

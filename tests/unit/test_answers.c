@@ -1,3 +1,4 @@
+#include "base/embedded.h"
 #include "model/ideas.h"
 #include "model/program.h"
 #include "unit.h"
@@ -56,6 +57,18 @@ static void finds_ideas_in_other_forms(void **state)
     assert_string_equal(idea_texts(*state, "Just tile\nx[0]."), "Just tile x[0].");
     assert_string_equal(idea_texts(*state, "1. a\n2. b\n3. c\n4. d"), "a | b | c");
     assert_string_equal(idea_texts(*state, " \n```c\nint x;\n```\n"), "");
+}
+
+#define FILLER "what to do, in one paragraph whose first sentence sums it up"
+
+static void an_echo_of_the_form_is_no_idea(void **state)
+{
+    const char *prompt = embedded_text("rules/prompts/ideas.md");
+    assert_string_equal(idea_texts(*state, prompt), "");
+    assert_string_equal(idea_texts(*state, arena_printf(*state, "%s\nIDEA: Tile", prompt)), "Tile");
+    assert_string_equal(idea_texts(*state, "**Idea:** <What to do>\nIDEA: " FILLER "."), "");
+    assert_string_equal(idea_texts(*state, "IDEA: " FILLER ":\nTile"), "Tile");
+    assert_string_equal(idea_texts(*state, "IDEA: What to do is tile"), "What to do is tile");
 }
 
 /* The program, or the fault. */
@@ -163,11 +176,9 @@ static void any_jumble_gives_sound_results(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        UNIT_TEST(reads_every_part_of_an_idea),
-        UNIT_TEST(finds_ideas_in_other_forms),
-        UNIT_TEST(finds_the_program),
-        UNIT_TEST(says_why_there_is_no_program),
-        UNIT_TEST(applies_edits),
+        UNIT_TEST(reads_every_part_of_an_idea),    UNIT_TEST(finds_ideas_in_other_forms),
+        UNIT_TEST(an_echo_of_the_form_is_no_idea), UNIT_TEST(finds_the_program),
+        UNIT_TEST(says_why_there_is_no_program),   UNIT_TEST(applies_edits),
         UNIT_TEST(any_jumble_gives_sound_results),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
