@@ -84,22 +84,6 @@ void trail_print(struct arena *arena, struct jobs jobs, FILE *stream)
     fputs(text_printable(arena, buffer_finish(&out, arena)), stream);
 }
 
-static struct json *step_json(const struct step *step)
-{
-    struct json *json = json_new_object();
-    json_put_number(json, "round", step->round);
-    json_put_string(json, "reasoner", step->reasoner);
-    json_put_string(json, "family", step->family);
-    json_put_string(json, "idea", step->idea);
-    json_put_string(json, "why", step->why);
-    json_put_string(json, "how", step->how);
-    json_put_string(json, "setting", step->setting);
-    json_put_string(json, "shows", step->shows);
-    json_put_bool(json, "shown", step->shown);
-    json_put_number(json, "seconds", step->seconds);
-    return json;
-}
-
 static struct json *winner_json(struct arena *arena, const struct job *job, size_t shape)
 {
     const struct winner *winner = &job->entry->winners[shape];
@@ -112,7 +96,7 @@ static struct json *winner_json(struct arena *arena, const struct job *job, size
     json_put(json, "device", device_to_json(&winner->device));
     struct json *trail = json_put(json, "trail", json_new_array());
     for (size_t i = 0; i < winner->trail_length; i++)
-        json_put(trail, NULL, step_json(&winner->trail[i]));
+        json_put(trail, NULL, step_to_json(&winner->trail[i]));
     return json;
 }
 

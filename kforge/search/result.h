@@ -20,6 +20,9 @@ struct step {
     double seconds;
 };
 
+struct json *step_to_json(const struct step *step);
+struct step step_from_json(struct arena *arena, const struct json *json);
+
 /* The outcome for one shape. */
 struct winner {
     const char *source;     /* with its knobs applied; NULL: the reference is unbeaten */
