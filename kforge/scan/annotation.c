@@ -429,6 +429,11 @@ static const struct line *find_line(const char *word)
     return NULL;
 }
 
+bool annotation_starts_line(const char *word)
+{
+    return find_line(word) != NULL;
+}
+
 static bool refuse_word(struct parser *parser, const char *word)
 {
     struct arena *arena = parser->arena;

@@ -53,6 +53,9 @@ struct annotation {
 bool annotation_parse(struct arena *arena, const struct comment *comment,
                       struct annotation *annotation, struct error *err);
 
+/* Whether it is one of the words such as `in` and `shape`. */
+bool annotation_starts_line(const char *word);
+
 /* NULL if the name is not among them. */
 const struct mention *mentions_find(struct mentions mentions, const char *name);
 

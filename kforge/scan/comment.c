@@ -104,12 +104,23 @@ static char *copy_run(struct arena *arena, const struct source *source, size_t o
     return page;
 }
 
+static void note_stray(struct arena *arena, struct comment *comment, const char *line,
+                       const char *end, int number)
+{
+    const char *text = text_trim(arena, arena_strndup(arena, line, (size_t)(end - line)));
+    if (!comment->stray && looks_like_lines(text)) {
+        comment->stray = arena_strndup(arena, text, strcspn(text, " \t"));
+        comment->stray_line = number;
+    }
+}
+
 static void read_run(struct arena *arena, const struct source *source, const struct token *first,
                      const struct token *last, struct comments *found)
 {
     size_t offset = first->offset - (size_t)(first->column - 1);
     char *page = copy_run(arena, source, offset, first, last);
     bool open = false;
+    size_t earlier = found->count;
     int number = first->line;
     for (char *line = page, *end; (end = strchr(line, '\n')); line = end + 1, number++) {
         char *start = find_marker(line, end);
@@ -120,11 +131,13 @@ static void read_run(struct arena *arena, const struct source *source, const str
         if (start) {
             blank(line, (size_t)(start - line));
             APPEND(arena, found->items, found->count,
-                   (struct comment){source, line, offset + (size_t)(line - page), number});
+                   (struct comment){source, line, offset + (size_t)(line - page), number, NULL, 0});
             open = true;
         }
         if (open)
             blank_remark(line, end);
+        else if (found->count > earlier)
+            note_stray(arena, &found->items[found->count - 1], line, end, number);
     }
 }
 

@@ -11,6 +11,8 @@ struct comment {
     const char *text;
     size_t offset; /* of `text` in the source; the start of a line */
     int line;
+    const char *stray; /* the first word of a line like `shape n=1` after its end, or NULL */
+    int stray_line;
 };
 
 struct comments {

@@ -50,6 +50,11 @@ static bool use_context(struct scanner *scanner, const struct source *source)
 
 static bool scan_comment(struct scanner *scanner, const struct comment *comment)
 {
+    if (comment->stray && annotation_starts_line(comment->stray))
+        note(scanner->notes, NOTE_WARNING,
+             "%s:%d: this '%s' line is not read, since an empty comment line above it ends the "
+             "annotation",
+             comment->source->shown, comment->stray_line, comment->stray);
     struct annotation annotation;
     if (!annotation_parse(scanner->arena, comment, &annotation, scanner->err))
         return false;

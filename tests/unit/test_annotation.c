@@ -123,6 +123,16 @@ static void flags_select_among_annotations(void **state)
                     "a.c:6: a conditional leaves this kernel out");
 }
 
+static void a_line_after_the_end_gets_a_warning(void **state)
+{
+    struct tree *tree = *state;
+    tree_kernel(tree, "a.c", BUFFERS SHAPE "//\n// Sets y[i] from x.\n// in other words\n" GATHER);
+    assert_int_equal(tree->warnings.count, 0);
+    tree_kernel(tree, "a.c", BUFFERS SHAPE "//\n// vary n=1..64\n" GATHER);
+    assert_contains(strings_join(tree->arena, tree->warnings, ""),
+                    "a.c:6: this 'vary' line is not read");
+}
+
 static void mistakes_name_their_place_and_a_way_out(void **state)
 {
     static const char *const cases[][3] = {
@@ -224,6 +234,7 @@ int main(void)
         TREE_TEST(a_kernel_without_scalars_needs_no_shape),
         TREE_TEST(some_markers_are_no_annotations),
         TREE_TEST(flags_select_among_annotations),
+        TREE_TEST(a_line_after_the_end_gets_a_warning),
         TREE_TEST(mistakes_name_their_place_and_a_way_out),
         TREE_TEST(an_error_quotes_the_line_as_it_was_written),
         TREE_TEST(a_name_cannot_take_the_cpu_form_of_another),
