@@ -3,6 +3,7 @@
 #include "cmd/command.h"
 #include "cmd/lookup.h"
 #include "cmd/typed.h"
+#include "emit/output.h"
 #include "kernel/unit.h"
 
 #include <string.h>
@@ -62,6 +63,11 @@ static bool read_candidates(const struct project *project, struct jobs jobs,
         if (!candidate.text ||
             !knobs_parse(arena, candidate.text, candidate.file, &candidate.knobs, err))
             return false;
+        if (strstr(candidate.text, OUTPUT_MARK))
+            return error_usage(err,
+                               "%s is an emitted file, whose names are changed; start from the "
+                               "source that 'kforge show %s' prints",
+                               candidate.file, operands.items[0]);
         candidate.gpu = is_for_gpu(arena, jobs.items[0].kernel, candidate.file, candidate.text);
         if (!check_hardware(project, jobs, &candidate, err))
             return false;

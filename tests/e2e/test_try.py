@@ -46,6 +46,12 @@ def test_a_rejection_names_the_check_and_the_element(project):
     assert "y[1023]" in out
 
 
+def test_an_emitted_file_is_refused_with_a_way_out(project):
+    project.run("--miss", "reference")
+    result = project.run("try", "lift", "build/kforge/lift.cpu.c", status=2)
+    assert "start from the source that 'kforge show lift' prints" in result.err
+
+
 def test_knobs_are_swept(project):
     project.write("knobs.c", WITH_KNOBS)
     [row] = project.run("try", "lift", "knobs.c", "--quick", "--json").json()["candidates"]
