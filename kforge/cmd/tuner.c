@@ -32,8 +32,9 @@ static bool has_model_code(const char *home)
     return found;
 }
 
-static void tell_result(const struct project *project, const struct search_result *result)
+static void tell_result(const struct tuner *tuner, const struct search_result *result)
 {
+    const struct project *project = tuner->project;
     struct arena *arena = project->arena;
     const struct winner *winner = &result->winner;
     const char *who = result->improved ? "the winner takes"
@@ -42,6 +43,10 @@ static void tell_result(const struct project *project, const struct search_resul
     note(project->notes, NOTE_INFO, "  %s %s, after %d trial%s on %s", who,
          describe_time(arena, winner->verdict.seconds, winner->reference_seconds), result->trials,
          result->trials == 1 ? "" : "s", describe_device(arena, &winner->device));
+    if (result->barren && !tuner->reasoners.panel)
+        note(project->notes, NOTE_INFO,
+             "  no built-in rule gave this kernel's results; 'kforge tune --model ...' can search "
+             "on");
 }
 
 static bool search_shape(const struct tuner *tuner, const struct job *job, size_t shape,
@@ -78,7 +83,8 @@ static bool search_shape(const struct tuner *tuner, const struct job *job, size_
     }
 
     note(project->notes, NOTE_INFO, "%s: searching (%s)",
-         job_shape_label(project->arena, job, shape), job->why ? job->why : "on from the cache");
+         job_shape_label(project->arena, job, shape),
+         job->why ? job->why : "to beat what is cached");
     bool ok = search_run(project->arena, &search, result, err);
     /* A run that was killed just before it retired its journal can leave a revoked winner there. */
     if (ok && result->winner.source &&
@@ -89,7 +95,7 @@ static bool search_shape(const struct tuner *tuner, const struct job *job, size_
     console_hide(project->console);
 
     if (ok && !result->cut_short)
-        tell_result(project, result);
+        tell_result(tuner, result);
     if (ok && result->improved && !foreign)
         recheck_mark_own(project, result->winner.source);
     return ok;

@@ -153,6 +153,14 @@ static void keep_incumbent(const struct run *run, struct search_result *result)
     result->cut_short = true;
 }
 
+static bool is_barren(const struct journal *journal)
+{
+    for (size_t i = 0; i < journal->attempt_count; i++)
+        if (journal->attempts[i]->judged && journal->attempts[i]->verdict.outcome == OUTCOME_PASSED)
+            return false;
+    return true;
+}
+
 bool search_run(struct arena *arena, const struct search_options *options,
                 struct search_result *result, struct error *err)
 {
@@ -170,6 +178,7 @@ bool search_run(struct arena *arena, const struct search_options *options,
     else
         ok = ok && playoff_run(&run, result, err);
     result->trials = run.trials;
+    result->barren = ok && is_barren(run.journal);
     return ok;
 }
 

@@ -45,6 +45,7 @@ struct search_result {
     struct winner winner;
     int trials;     /* candidates that this run judged; set on failure too */
     bool improved;  /* the winner is neither the incumbent nor the reference */
+    bool barren;    /* no candidate passed, in this run or those that it resumes */
     bool cut_short; /* by `deadline`, before anything was judged: not worth caching */
 };
 

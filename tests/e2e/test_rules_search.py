@@ -11,6 +11,7 @@ def test_a_product_climbs_the_ladder(project):
     log = project.run("-v", "--sweep", 0, "--rounds", 3).err
     for how in ("one row of the result", "tiles over a strip", "packed panels"):
         assert re.search(rf"\dx\): {how}", log)
+    assert "no built-in rule" not in log
 
     shown = project.run("show", "linear").out
     assert "matmul(x, w, offset, z, tokens, 77, inputs, 1, 0) TRANSPOSE_B=1" in shown
@@ -25,8 +26,10 @@ def test_behaviour_tells_the_weight_from_the_bias(project):
 
 def test_a_near_miss_keeps_its_reference(project):
     project.write("norm.c", layer_norm("norm", 8, 1000, divisor="WIDTH - 1"))
-    row = project.kernels("--rounds", 1)["norm"]
+    result = project.run("--rounds", 1, "--json")
+    [row] = result.json()["kernels"]
     assert (row["outcome"], row["trials"]) == ("unbeaten", 2)
+    assert "no built-in rule gave this kernel's results" in result.err
 
 
 @pytest.mark.gpu
