@@ -1,5 +1,6 @@
 #pragma once
 #include "blocks/mbarrier.cuh"
+#include "blocks/publish.cuh"
 #include "blocks/tensor_map.cuh"
 
 // Copies by the copy engine, each started by one thread. Needs sm_90. A map is part of a
@@ -47,13 +48,6 @@ __device__ __forceinline__ void load_bytes(void *to, const void *from, int bytes
                  " [%0], [%1], %2, [%3];" ::"r"(shared_address(to)),
                  "l"(from), "r"(bytes), "r"(shared_address(barrier))
                  : "memory");
-}
-
-// Each thread that wrote shared memory calls this, before the barrier after which the copy engine
-// or wgmma reads it.
-__device__ __forceinline__ void publish_shared()
-{
-    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
 template <int RANK>
