@@ -162,3 +162,47 @@ def attention(name: str, width: int, seen: str = "token + 1", more: str = "") ->
             mixed[own * DIM + threadIdx.x] = mix / mass;
         }}
     """
+
+
+def convolution(name: str, planes: int, pool: int = 1, more: str = "") -> str:
+    """With constant sizes, none of them square, a ReLU, and a pool whose squares are 2 apart."""
+    hop = min(pool, 2)
+    rows, cols = ((side - pool) // hop + 1 for side in (18, 38))
+    return f"""
+        enum {{ PLANES = {planes}, H = 37, W = 76, MAPS = 41, KH = 5, KW = 4, STEP = 2, EDGE = 1 }};
+        enum {{ SPAN = {pool}, HOP = {hop} }};
+        enum {{ OH = ((H + 2 * EDGE - KH) / STEP + 1 - SPAN) / HOP + 1 }};
+        enum {{ OW = ((W + 2 * EDGE - KW) / STEP + 1 - SPAN) / HOP + 1 }};
+
+        static float respond(const float *picture, const float *mask, int y, int x)
+        {{
+            float total = 0;
+            for (int t = 0; t < PLANES * KH * KW; t++) {{
+                int v = y * STEP + t / KW % KH - EDGE, u = x * STEP + t % KW - EDGE;
+                if (v >= 0 && v < H && u >= 0 && u < W)
+                    total += mask[t] * picture[(t / (KH * KW) * H + v) * W + u];
+            }}
+            return total;
+        }}
+
+        // @kforge {name}
+        //   in    masks[MAPS][PLANES][KH][KW], pictures[count][PLANES][H][W]
+        //   out   maps[count][MAPS][OH][OW]
+        //   shape count=7
+        //   precision tf32
+        //   hint  5, 4, 2, 1, {pool}, {hop}, {rows}, {cols})) RELU=1
+        //   {more}
+        void {name}(long count, float *maps, const float *masks, const float *pictures)
+        {{
+            for (long i = 0; i < count * MAPS * OH * OW; i++) {{
+                const float *picture = pictures + i / (MAPS * OH * OW) * PLANES * H * W;
+                const float *mask = masks + i / (OH * OW) % MAPS * PLANES * KH * KW;
+                maps[i] = 0;
+                for (int s = 0; s < SPAN * SPAN; s++) {{
+                    float r = respond(picture, mask, i / OW % OH * HOP + s / SPAN,
+                                      i % OW * HOP + s % SPAN);
+                    maps[i] = r > maps[i] ? r : maps[i];
+                }}
+            }}
+        }}
+    """

@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from operations import attention, dense_layer, layer_norm, linear, softmax, update
+from operations import attention, convolution, dense_layer, layer_norm, linear, softmax, update
 from project import REPOSITORY
 
 STRICT = ("-Wall", "-Wextra", "-Werror")
@@ -29,6 +29,8 @@ GPU_KERNELS |= {
     "update_fp64": update("update_fp64"),
     "mix": attention("mix", 80, "slots", "hint 3, tokens, slots, sharpness) HEADS_INSIDE=1"),
     "mix_past": attention("mix_past", 64, more="hint CAUSAL=1 HEADS_INSIDE=1 OWN_SCALE=1"),
+    "conv": convolution("conv", 3, more="vary count=1..9"),
+    "pooled": convolution("pooled", 19, pool=3),
 }
 
 

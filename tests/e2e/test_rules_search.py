@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from operations import dense_layer, layer_norm, linear
+from operations import convolution, dense_layer, layer_norm, linear
 
 
 def test_a_product_climbs_the_ladder(project):
@@ -39,3 +39,13 @@ def test_behaviour_tells_an_activation_from_a_near_miss(project, root, outcome):
     text = dense_layer("dense", "__half", 300, 328, 520)
     project.write("dense.cu", text.replace("sqrtf(2)", root))
     assert project.kernels("--sweep", 0, "--rounds", 2)["dense"]["outcome"] == outcome
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("pool", [2, 3])
+def test_behaviour_tells_one_pool_from_another(project, pool):
+    """Several strides, paddings and pools would give the result these extents."""
+    project.configure(arch="native")
+    project.write("conv.c", convolution("conv", 3, pool))
+    assert project.kernels("--sweep", 0)["conv"]["outcome"] == "tuned"
+    assert f"5, 4, 2, 1, {pool}, 2, " in project.run("show", "conv").out

@@ -131,6 +131,30 @@ static void the_largest_size_follows_the_bounds(void **state)
     assert_int_equal(most, 1004);
 }
 
+static void a_stride_and_a_padding_are_parameters_or_numbers(void **state)
+{
+    const char *params = "float *y, const float *x, const float *w, int p, int n, int s";
+    const char *found = likeliest(*state,
+                                  "in x[2][3][n][n], w[7][3][5][5]; shape n=30 p=1 s=2;"
+                                  "out y[2][7][(n + 2 * p - 5) / s + 1][(n + 2 * p - 5) / s + 1]",
+                                  params, "");
+    assert_true(text_starts(
+        found, "conv2d(x, w, NULL, y, 2, geometry_of(3, n, n, 7, 5, 5, s, p, 1, 1, 14, 14));"));
+
+    const char *lines = "in x[9][8][40][50], w[7][8][5][5]; out y[9][7][13][16]";
+    params = "float *y, const float *x, const float *w";
+    assert_contains(likeliest(*state, lines, params, "y[0] = x[3 * 0 - 1];"),
+                    "geometry_of(8, 40, 50, 7, 5, 5, 3, 1, 1, 1, 13, 16)");
+}
+
+static void a_pool_that_leaves_the_same_extents_is_tried_too(void **state)
+{
+    const char *found = likeliest(*state, "in x[9][8][17][17], w[7][8][3][3]; out y[9][7][7][7]",
+                                  "float *y, const float *x, const float *w", "y[0] = x[2 * 3];");
+    assert_contains(found, "3, 3, 1, 0, 2, 2, 7, 7)) RELU=1");
+    assert_contains(found, "3, 3, 1, 0, 3, 2, 7, 7)) RELU=1");
+}
+
 static void near_misses_have_no_match(void **state)
 {
     static const char *const cases[][2] = {
@@ -163,6 +187,8 @@ int main(void)
         UNIT_TEST(attention_may_have_its_heads_inside_and_its_own_scale),
         UNIT_TEST(a_size_that_varies_must_be_the_same_everywhere),
         UNIT_TEST(the_largest_size_follows_the_bounds),
+        UNIT_TEST(a_stride_and_a_padding_are_parameters_or_numbers),
+        UNIT_TEST(a_pool_that_leaves_the_same_extents_is_tried_too),
         UNIT_TEST(near_misses_have_no_match),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
