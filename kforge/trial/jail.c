@@ -161,11 +161,12 @@ static void add_readable(struct arena *arena, struct jail *jail, const char *fol
     }
 }
 
-/* Idle threads spin long enough to be awake for a call, but not so long that on a busy machine they
- * take the core from the thread that they wait for. */
+/* Threads are bound, since the kernel often wakes two on one core, where each waits out the other's
+ * spinning. Idle ones spin long enough to be awake for a call, and no longer. */
 struct strings jail_thread_variables(struct arena *arena)
 {
-    struct strings variables = text_split(arena, "GOMP_SPINCOUNT=10000 KMP_BLOCKTIME=1", " ");
+    struct strings variables =
+        text_split(arena, "OMP_PROC_BIND=spread GOMP_SPINCOUNT=10000 KMP_BLOCKTIME=1", " ");
     strings_add(arena, &variables, arena_printf(arena, "OMP_NUM_THREADS=%d", host_cores()));
     return variables;
 }
