@@ -59,11 +59,15 @@ static void put_winner(struct arena *arena, struct buffer *out, const struct win
     put_indented(out, 4, winner->source);
 }
 
-static void put_contract(struct arena *arena, struct buffer *out, const struct kernel *kernel)
+static void put_contract(struct arena *arena, struct buffer *out, struct jobs jobs)
 {
+    const struct kernel *kernel = jobs.items[0].kernel;
+    bool on_gpu = kernel->language == LANGUAGE_CUDA;
+    for (size_t i = 0; i < jobs.count; i++)
+        on_gpu |= jobs.items[i].arch && jobs.items[i].arch->gpu;
     buffer_printf(out, "%s, at %s:%d, has the key %s\n", kernel->name, kernel->where.file,
                   kernel->where.line, kernel->key.hex);
-    for (int gpu = kernel->language == LANGUAGE_CUDA; gpu <= 1; gpu++)
+    for (int gpu = kernel->language == LANGUAGE_CUDA; gpu <= on_gpu; gpu++)
         buffer_printf(out, "  %s;\n",
                       unit_declaration(arena, kernel, unit_public_name(arena, kernel, gpu), gpu));
     put_indented(out, 4, kernel_contract(arena, kernel));
@@ -72,7 +76,7 @@ static void put_contract(struct arena *arena, struct buffer *out, const struct k
 void trail_print(struct arena *arena, struct jobs jobs, FILE *stream)
 {
     struct buffer out = {0};
-    put_contract(arena, &out, jobs.items[0].kernel);
+    put_contract(arena, &out, jobs);
     for (const struct job *job = jobs.items; job < jobs.items + jobs.count; job++) {
         if (!job->entry)
             buffer_printf(&out, "\n%s: nothing is cached (%s)\n", job_label(arena, job), job->why);

@@ -24,9 +24,12 @@ static bool build_programs(struct oracle *oracle, struct arena *arena, struct er
     if (!workshop_build(oracle->target->workshop, arena, programs, count, err))
         return false;
 
-    const struct verdict *failed = !verdict_stands(&oracle->reference.verdict)
-                                       ? &oracle->reference.verdict
-                                       : &oracle->inputs.verdict;
+    const struct verdict *failed = &oracle->inputs.verdict;
+    if (!verdict_stands(&oracle->reference.verdict))
+        failed = &oracle->reference.verdict;
+    /* Where the file itself has the fault, its messages have the user's own lines. */
+    if (!verdict_stands(failed) && !verdict_stands(&oracle->original.verdict))
+        failed = &oracle->original.verdict;
     return verdict_stands(failed) ||
            error_at(
                err, kernel->where,

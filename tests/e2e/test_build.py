@@ -87,6 +87,7 @@ def test_status_flags_less_effort_and_changes_nothing(tuned):
 def test_show_gives_the_contract_the_trail_and_the_winner(tuned):
     [winner] = tuned.run("show", "matmul", "--json").json()["winners"]
     text = tuned.run("show", "matmul").out
+    assert "int kf_matmul_cpu(" in text and "int kf_matmul(" not in text
     assert "shape m=32 n=32 k=32" in text
     assert winner["trail"][0]["idea"] in text
     assert winner["source"].splitlines()[0] in text

@@ -83,6 +83,12 @@ def test_refused(project, name):
     assert re.search(rf"k\.c:{LINES[line]}:\d+: error: .*{message}", error), error
 
 
+def test_a_compile_error_names_the_users_own_line(project):
+    project.write("k.c", annotated("y[i] = oops;"))
+    project.write("try/candidate.c", CANDIDATE)
+    assert "/k.c:10:" in project.run("try", "k", "try/candidate.c", status=2).err
+
+
 def test_partly_finite_results_must_match_in_place(project):
     project.write("k.c", annotated("y[i] = logf(x[i]);"))
     loop = "#include <math.h>\nint kf_k_cpu(const float *x, float *y, int n)\n"
