@@ -17,6 +17,7 @@ const struct flavor flavors[] = {
     {"values around the reference's literals", PATTERN_LITERALS, PATTERN_ENDS, {0, 1}, {0, 1}, 0},
     {"large values", PATTERN_BELL, PATTERN_EVEN, {0, 30}, {0, 8}, FLAVOR_HARD},
     {"very negative values", PATTERN_BELL, PATTERN_EVEN, {-1000, 2}, {-16, 1}, FLAVOR_HARD},
+    {"huge negative values", PATTERN_BELL, PATTERN_EVEN, {-3e5, 3e4}, {0, 0}, FLAVOR_HARD},
     {"minute values", PATTERN_BELL, PATTERN_EVEN, {0, 1e-9}, {0, 0}, FLAVOR_HARD},
     {"positive values", PATTERN_BELL, PATTERN_SKEWED, {3.1, 1}, {3.1, 1}, FLAVOR_HARD},
     {"rows of different scales", PATTERN_ROWS, PATTERN_EVEN, {0, 500}, {0, 4}, FLAVOR_HARD},

@@ -64,6 +64,8 @@ BAD = [
     Bad(8, "no_epsilon", "norm_double", {" + 1e-5": ""}, "norm", "on tiny values"),
     Bad(8, "maximum_from_zero", "softmax_threads", {"most = -INFINITY": "most = 0"},
         "finite", "on very negative values"),
+    Bad(8, "maximum_from_a_stand_in", "softmax_threads", {"most = -INFINITY": "most = -1e5f"},
+        "finite", "on huge negative values"),
     Bad(9, "difference_of_squares", "norm_double", {"double wide": "float wide"},
         "norm", "on values with a large mean"),
     Bad(10, "tf32", "gemm_split", {"(large + small)": "large"}, "norm", "on ordinary values"),
