@@ -22,15 +22,30 @@ const struct flavor flavors[] = {
     {"positive values", PATTERN_BELL, PATTERN_SKEWED, {3.1, 1}, {3.1, 1}, FLAVOR_HARD},
     {"rows of different scales", PATTERN_ROWS, PATTERN_EVEN, {0, 500}, {0, 4}, FLAVOR_HARD},
     {"values with outliers", PATTERN_OUTLIERS, PATTERN_SAME, {0, 100}, {0, 16}, FLAVOR_HARD},
-    {"small whole numbers", PATTERN_WHOLE, PATTERN_EVEN, {0, 1}, {0, 1}, 0},
+    {"small whole numbers", PATTERN_WHOLE, PATTERN_EVEN, {0, 1}, {0, 1}, FLAVOR_TIES},
     {"values masked with -inf", PATTERN_MASKED, PATTERN_EVEN, {0, 1}, {0, 1}, 0},
     {"ordinary values", PATTERN_BELL, PATTERN_EVEN, {0, 1}, {0, 1}, FLAVOR_CORE | FLAVOR_ZEROED},
+    {"values that end in a peak",
+     PATTERN_BELL,
+     PATTERN_EVEN,
+     {0, 1},
+     {0, 1},
+     FLAVOR_PEAK | FLAVOR_HARD},
+    {"values that end in a dip",
+     PATTERN_BELL,
+     PATTERN_EVEN,
+     {0, 1},
+     {0, 1},
+     FLAVOR_DIP | FLAVOR_HARD},
 };
 
 const size_t flavor_count = COUNT_OF(flavors);
 
 /* Beyond these a literal is a stand-in for infinity or zero, not a threshold. */
 static const double LEAST_LITERAL = 1e-12, MOST_LITERAL = 1e6;
+
+static const double PEAK = 6;          /* well outside the bell */
+static const double LARGEST_WHOLE = 2; /* common enough for the largest value to be tied */
 
 static void add_literal(struct diet *diet, double literal)
 {
@@ -81,10 +96,11 @@ bool flavor_suits(const struct flavor *flavor, const struct diet *diet)
         return diet->has_inout;
     if (diet->narrow && flavor->narrow.spread == 0)
         return false;
-    return diet->has_reals || (flavor->traits & FLAVOR_CORE) || flavor->integer != PATTERN_EVEN;
+    return diet->has_reals || (flavor->traits & (FLAVOR_CORE | FLAVOR_TIES | FLAVOR_ENDING)) ||
+           flavor->integer != PATTERN_EVEN;
 }
 
-const char *flavor_text(struct arena *arena, const struct flavor *flavor, const struct diet *diet)
+static const char *integers_text(const struct flavor *flavor)
 {
     static const char *const integers[] = {
         [PATTERN_EVEN] = "evenly spread integers",
@@ -92,13 +108,21 @@ const char *flavor_text(struct arena *arena, const struct flavor *flavor, const 
         [PATTERN_SAME] = "colliding integers",
         [PATTERN_ENDS] = "integers at the ends of their range",
     };
+    return flavor->traits & FLAVOR_TIES   ? "integers around the reference's literals and scalars"
+           : flavor->traits & FLAVOR_PEAK ? "integers that end in a peak"
+           : flavor->traits & FLAVOR_DIP  ? "integers that end in a dip"
+                                          : integers[flavor->integer];
+}
+
+const char *flavor_text(struct arena *arena, const struct flavor *flavor, const struct diet *diet)
+{
     struct strings parts = {0};
     if (diet->kernel->inputs)
         strings_add(arena, &parts, arena_printf(arena, "what %s gives", diet->kernel->inputs));
     if (diet->has_reals && (!diet->kernel->inputs || flavor != flavors))
         strings_add(arena, &parts, flavor->name);
     if (diet->has_integers)
-        strings_add(arena, &parts, integers[flavor->integer]);
+        strings_add(arena, &parts, integers_text(flavor));
     if (flavor->traits & FLAVOR_ZEROED)
         strings_add(arena, &parts, "zeros to update");
     return parts.count ? strings_join(arena, parts, " and ") : "no inputs";
@@ -127,6 +151,62 @@ static uint64_t innermost_extent(const struct bench *bench, const struct param *
                         shape_bindings(arena, bench->kernel, &bench->shape), &extent, &impossible);
     arena_free(arena);
     return (uint64_t)(extent > 0 ? extent : 1) * (uint64_t)param->lanes;
+}
+
+/* Does the job for `count` elements from `begin` on. */
+static void fill_part(struct machine *machine, struct fill fill, uint64_t begin, uint64_t count)
+{
+    fill.to.data = (char *)fill.to.data + begin * (uint64_t)fill.to.format.size;
+    fill.count = count;
+    fill.seed = random_at(fill.seed, begin);
+    if (count)
+        machine->ops->fill(machine, &fill);
+}
+
+/* Overwrites a stretch of an integer buffer for each value that its elements may be compared with,
+ * if that is in their range, with that value and its neighbours. */
+static void plant_thresholds(const struct bench *bench, const struct fill *whole)
+{
+    long long marks[2 * FILL_MOST_LITERALS + KERNEL_MOST_PARAMS];
+    uint64_t count = 0;
+    for (uint32_t i = 0; i < whole->literal_count; i++) {
+        marks[count++] = (long long)whole->literals[i];
+        marks[count++] = -(long long)whole->literals[i];
+    }
+    for (size_t i = 0; i < bench->kernel->param_count; i++) {
+        const struct param *param = &bench->kernel->params[i];
+        if (!param_is_buffer(param) && !scalar_info[param->type].floating)
+            marks[count++] = bench->shape.values[i].integer;
+    }
+    for (uint64_t i = 0; i < count; i++) {
+        uint64_t offset = (uint64_t)marks[i] - whole->first, begin = whole->count * i / count;
+        if (offset > whole->span)
+            continue;
+        struct fill fill = *whole;
+        fill.first += offset - (offset > 0);
+        fill.span = (offset > 0) + (offset < whole->span);
+        fill_part(bench->machine, fill, begin, whole->count * (i + 1) / count - begin);
+    }
+}
+
+/* The last element is at one end of the range, and the others keep to the far half of it. */
+static void fill_with_ending(struct machine *machine, struct fill fill, bool peak)
+{
+    struct fill last = fill;
+    last.first += peak ? fill.span : 0;
+    last.span = 0;
+    last.spread = 0;
+    last.centre = peak ? PEAK : -PEAK;
+    fill.first += peak ? 0 : fill.span - fill.span / 2;
+    fill.span /= 2;
+    if (isfinite(fill.low) && isfinite(fill.high)) {
+        last.centre = peak ? fill.high : fill.low;
+        fill.pattern = format_is_floating(fill.to.format) ? PATTERN_UNIFORM : fill.pattern;
+        *(peak ? &fill.high : &fill.low) = fill.low / 2 + fill.high / 2;
+    }
+    fill_part(machine, fill, 0, fill.count);
+    if (fill.count)
+        fill_part(machine, last, fill.count - 1, 1);
 }
 
 void flavor_fill(const struct flavor *flavor, const struct diet *diet, uint64_t seed,
@@ -162,5 +242,14 @@ void flavor_fill(const struct flavor *flavor, const struct diet *diet, uint64_t 
     } else if (floating && buffer->bounds.given) {
         fit_to_range(&fill, flavor == flavors || (flavor->traits & FLAVOR_ZEROED));
     }
-    bench->machine->ops->fill(bench->machine, &fill);
+    if (flavor->traits & FLAVOR_TIES) {
+        fill.low = fmax(fill.low, rint(fill.centre) - LARGEST_WHOLE);
+        fill.high = fmin(fill.high, rint(fill.centre) + LARGEST_WHOLE);
+    }
+    if (flavor->traits & FLAVOR_ENDING)
+        fill_with_ending(bench->machine, fill, flavor->traits & FLAVOR_PEAK);
+    else
+        bench->machine->ops->fill(bench->machine, &fill);
+    if ((flavor->traits & FLAVOR_TIES) && !floating)
+        plant_thresholds(bench, &fill);
 }

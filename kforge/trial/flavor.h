@@ -9,6 +9,10 @@ enum {
     FLAVOR_CORE = 1,   /* tried on every candidate, however slow the reference */
     FLAVOR_HARD = 2,   /* may be ill-conditioned, so its limits may be widened a long way */
     FLAVOR_ZEROED = 4, /* every `inout` starts from zero, so that nothing hides its update */
+    FLAVOR_TIES = 8,   /* values are equal to each other and to what they may be compared with */
+    FLAVOR_PEAK = 16,  /* the last element alone is the largest, so a maximum depends on it */
+    FLAVOR_DIP = 32,   /* or the smallest */
+    FLAVOR_ENDING = FLAVOR_PEAK | FLAVOR_DIP,
 };
 
 struct flavor {

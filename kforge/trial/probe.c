@@ -6,7 +6,10 @@
 
 enum {
     FARTHEST_NUDGE = 4096, /* how far to look for a value that the `require` lines allow */
+    FARTHEST_JOINT_NUDGE = 64,
     RANDOM_SHAPES = 32,
+    MIXTURES = 16,
+    OTHER_VALUES = 5,
     MOST_GROWTH = 16, /* over the tuned footprint, for the shapes that are not required */
     SMALL_FOOTPRINT = 16 << 20,
 };
@@ -76,6 +79,11 @@ static bool is_varied(const struct param *param)
     return !param_is_buffer(param) && param->freedom == FREEDOM_VARIED;
 }
 
+static bool is_free(const struct param *param)
+{
+    return !param_is_buffer(param) && param->freedom == FREEDOM_FREE;
+}
+
 static void set_value(const struct param *param, struct value *value, double real)
 {
     *value = (struct value){.real = real};
@@ -121,6 +129,44 @@ static bool move_scalar(const struct draft_plan *draft, struct shape *shape, siz
             return true;
     }
     shape->values[index] = before;
+    return false;
+}
+
+/* Sets one scalar, and moves `partner` by the same factor or else by the same amount. A scalar that
+ * is its own partner takes all the varied ones along. */
+static bool move_in_step(const struct draft_plan *draft, struct shape *shape, size_t index,
+                         size_t partner, double value)
+{
+    double before = shape->values[index].real;
+    for (int scaled = before != 0; scaled >= 0; scaled--) {
+        struct shape moved = *shape;
+        for (size_t i = 0; i < draft->kernel->param_count; i++) {
+            const struct param *param = &draft->kernel->params[i];
+            double old = shape->values[i].real;
+            if (is_varied(param) && !scalar_info[param->type].floating &&
+                (i == index || i == partner || partner == index))
+                set_value(param, &moved.values[i],
+                          rint(scaled ? old * value / before : old + value - before));
+        }
+        if (moved.values[index].real != before && is_served(draft, &moved)) {
+            *shape = moved;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* For a scalar that cannot move alone, as under `require m == n`. */
+static bool move_with_others(const struct draft_plan *draft, struct shape *shape, size_t index,
+                             double wanted)
+{
+    double distance = shape->values[index].real - floor(wanted);
+    for (int nudge = 0; nudge < FARTHEST_JOINT_NUDGE && nudge < fabs(distance); nudge++)
+        for (size_t partner = 0; partner < draft->kernel->param_count; partner++)
+            if (is_varied(&draft->kernel->params[partner]) &&
+                move_in_step(draft, shape, index, partner,
+                             floor(wanted) + copysign(nudge, distance)))
+                return true;
     return false;
 }
 
@@ -175,11 +221,20 @@ static struct probe at_corner(const struct draft_plan *draft, const struct shape
     struct probe probe = planner_ordinary(draft->planner);
     probe.scalars = SCALARS_VARIED;
     probe.shape = *from;
-    for (size_t i = 0; i < draft->kernel->param_count; i++) {
-        const struct param *param = &draft->kernel->params[i];
-        if (is_varied(param) && (!only || param == only) &&
-            move_scalar(draft, &probe.shape, i, corner_value(draft, &probe.shape, i, corner)))
-            probe.changed = param;
+    double wanted[KERNEL_MOST_PARAMS] = {0};
+    /* Twice, since under `require k <= n` it takes a smaller k to make way for a smaller n. */
+    for (int pass = 0; pass < (only ? 1 : 2); pass++) {
+        for (size_t i = 0; i < draft->kernel->param_count; i++) {
+            const struct param *param = &draft->kernel->params[i];
+            if (!is_varied(param) || (only && param != only))
+                continue;
+            if (pass == 0)
+                wanted[i] = corner_value(draft, &probe.shape, i, corner);
+            bool stuck = pass > 0 && probe.shape.values[i].real == from->values[i].real;
+            if (move_scalar(draft, &probe.shape, i, wanted[i]) ||
+                (stuck && move_with_others(draft, &probe.shape, i, wanted[i])))
+                probe.changed = param;
+        }
     }
     return probe;
 }
@@ -240,6 +295,31 @@ static bool add_varied(const struct draft_plan *draft, bool thorough, struct err
     return true;
 }
 
+/* The tuned sizes are often round, and leave no tail for a last element to be lost in. */
+static void add_ragged_ends(const struct draft_plan *draft)
+{
+    for (size_t i = 0; i < flavor_count; i++) {
+        if (!(flavors[i].traits & FLAVOR_ENDING) ||
+            !flavor_suits(&flavors[i], &draft->planner->diet))
+            continue;
+        struct probe probe = at_corner(draft, draft->planner->shape, CORNER_BELOW, NULL);
+        probe.flavor = &flavors[i];
+        add_if_modest(draft, probe);
+    }
+}
+
+static void note_unmoved(const struct draft_plan *draft, size_t index)
+{
+    const struct shape *tuned = draft->planner->shape;
+    for (size_t i = 0; i < draft->plan->count; i++)
+        if (draft->plan->probes[i].shape.values[index].real != tuned->values[index].real)
+            return;
+    if (vary_bound(draft, tuned, index, false) < vary_bound(draft, tuned, index, true))
+        draft->plan->unchecked = arena_printf(
+            draft->arena, "%s%sno other value of %s was found to try", draft->plan->unchecked,
+            *draft->plan->unchecked ? "; " : "", draft->kernel->params[index].name);
+}
+
 /* The first is one that the reference must have a result for. The rest are the values that code
  * treats specially, and one that no fast path would expect. */
 static double other_value(struct planner *planner, const struct param *param, double tuned,
@@ -269,6 +349,28 @@ static void add_free(const struct draft_plan *draft, size_t index, int choices)
     }
 }
 
+/* Some faults need two things at once: a tail that forgets `alpha`, or two flags that are both set.
+ * Unusual data gets only the mildest of the other values. */
+static void add_mixture(const struct draft_plan *draft, bool unusual)
+{
+    struct planner *planner = draft->planner;
+    struct probe probe = at_corner(draft, planner->shape, CORNER_RANDOM, NULL);
+    probe.scalars = SCALARS_FREE;
+    probe.changed = NULL;
+    probe.wild = probe.extra = true;
+    probe.flavor = unusual ? any_flavor(planner) : flavors;
+    for (size_t i = 0; i < draft->kernel->param_count; i++) {
+        const struct param *param = &draft->kernel->params[i];
+        if (!is_free(param) || planner_draw(planner) % 4 == 0)
+            continue;
+        int choice = unusual ? 0 : (int)(planner_draw(planner) % OTHER_VALUES);
+        double value = other_value(planner, param, planner->shape->values[i].real, choice);
+        if (move_scalar(draft, &probe.shape, i, value))
+            probe.changed = param;
+    }
+    add_if_modest(draft, probe);
+}
+
 bool planner_plan(struct planner *planner, struct arena *arena, bool thorough, struct plan *plan,
                   struct error *err)
 {
@@ -284,9 +386,20 @@ bool planner_plan(struct planner *planner, struct arena *arena, bool thorough, s
 
     add_flavors(&draft, thorough);
     for (size_t i = 0; i < kernel->param_count; i++)
-        if (!param_is_buffer(&kernel->params[i]) && kernel->params[i].freedom == FREEDOM_FREE)
-            add_free(&draft, i, thorough ? 5 : 2);
-    return add_varied(&draft, thorough, err);
+        if (is_free(&kernel->params[i]))
+            add_free(&draft, i, thorough ? OTHER_VALUES : 2);
+    if (!add_varied(&draft, thorough, err))
+        return false;
+    if (!thorough)
+        return true;
+
+    add_ragged_ends(&draft);
+    for (int i = 0; i < MIXTURES; i++)
+        add_mixture(&draft, i % 2);
+    for (size_t i = 0; i < kernel->param_count; i++)
+        if (is_varied(&kernel->params[i]))
+            note_unmoved(&draft, i);
+    return true;
 }
 
 bool probe_is_hard(const struct probe *probe)
