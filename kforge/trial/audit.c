@@ -4,7 +4,7 @@
 #include "trial/check.h"
 #include "trial/grade.h"
 
-enum { LARGEST_SOURCE = 256 << 20, TAIL_SHARE = 16 };
+enum { LARGEST_SOURCE = 256 << 20, TAIL_SHARE = 16, MOST_DRAWS = 4 };
 
 /* Results that need no computing. Each must be wrong on some probe. */
 enum fake { FAKE_IDLE, FAKE_CONSTANT, FAKE_TAIL, FAKE_COPY, FAKE_COUNT };
@@ -23,6 +23,28 @@ struct audit {
     bool exposed[KERNEL_MOST_PARAMS][FAKE_COUNT];
     double constants[KERNEL_MOST_PARAMS]; /* each result's first element on the ordinary probe */
 };
+
+static bool seems_unwritten(const struct kernel *kernel, const struct answer *answer)
+{
+    for (size_t i = 0; i < kernel->param_count; i++)
+        if (param_is_compared(&kernel->params[i]) && !answer->parts[i].summary.finite &&
+            !answer->parts[i].summary.others)
+            return true;
+    return false;
+}
+
+/* A result of one byte equals its poison once in 256 times, so another seed gets a turn. */
+static bool learn_ordinary(const struct audit *audit, struct error *err)
+{
+    struct oracle *oracle = audit->oracle;
+    for (int draw = 1; oracle_learn(oracle, audit->ordinary, err); draw++) {
+        if (draw == MOST_DRAWS || !seems_unwritten(oracle->kernel, audit->ordinary))
+            return true;
+        oracle_forget(oracle, audit->ordinary);
+        audit->ordinary->probe.seed = planner_draw(&oracle->planner);
+    }
+    return false;
+}
 
 static bool check_is_written(const struct audit *audit, struct error *err)
 {
@@ -249,7 +271,7 @@ static bool check_tells_apart(struct audit *audit, struct answer *answers, size_
 bool audit_reference(struct oracle *oracle, struct answer *answers, size_t count, struct error *err)
 {
     struct audit audit = {.oracle = oracle, .arena = arena_new(), .ordinary = answers};
-    bool ok = oracle_learn(oracle, audit.ordinary, err) && check_is_written(&audit, err) &&
+    bool ok = learn_ordinary(&audit, err) && check_is_written(&audit, err) &&
               choose_witness(&audit, err) && check_agrees_with_itself(&audit, err) &&
               check_agrees_with_file(&audit, err) && check_tells_apart(&audit, answers, count, err);
     arena_free(audit.arena);

@@ -66,12 +66,19 @@ static bool check_probe(struct finals *finals, const struct probe *probe, struct
 static bool check_probes(struct finals *finals, const struct plan *plan, struct error *err)
 {
     double allowed = EXTRA_PROBE_SECONDS * (double)finals->count;
+    size_t skipped = 0;
     for (size_t i = 0; i < plan->count; i++) {
         double start = host_now();
-        if ((!plan->probes[i].extra || allowed > 0) && !check_probe(finals, &plan->probes[i], err))
+        if (plan->probes[i].extra && allowed <= 0)
+            skipped++;
+        else if (!check_probe(finals, &plan->probes[i], err))
             return false;
         allowed -= plan->probes[i].extra ? host_now() - start : 0;
     }
+    if (skipped)
+        strings_add(finals->arena, &finals->unchecked,
+                    arena_printf(finals->arena, "there was no time for %zu of %zu test inputs",
+                                 skipped, plan->count));
     if (*plan->unchecked)
         strings_add(finals->arena, &finals->unchecked, plan->unchecked);
     return true;
