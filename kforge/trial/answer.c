@@ -25,7 +25,8 @@ struct comparison answer_comparison(const struct answer *answer, const struct be
     const struct answer_part *part = &answer->parts[param];
     const struct param *buffer = &bench->kernel->params[param];
     struct array got = bench_array(bench, param);
-    bool floating = format_is_floating(got.format), inout = buffer->role == ROLE_INOUT;
+    bool floating = format_is_floating(got.format),
+         inout = buffer->role == ROLE_INOUT && !part->by_value;
     bool strict = limit_of(bench->kernel, buffer).norm == 0;
     double rms = sqrt(part->summary.signal / fmax((double)part->summary.finite, 1));
     return (struct comparison){

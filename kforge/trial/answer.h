@@ -16,6 +16,7 @@ struct answer_part {
     struct block truth; /* none: `want` is all we know */
     struct format truth_format;
     struct gap allowance;
+    bool by_value; /* an `inout` whose change is lost in rounding, and is judged as an `out` is */
 };
 
 /* Set `probe` and zero the rest. */

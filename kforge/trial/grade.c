@@ -2,6 +2,8 @@
 
 #include "trial/check.h"
 
+enum { MOST_SAMPLES = 32, SAMPLING_SECONDS = 5 };
+
 /* One buffer's comparison and its outcome. */
 struct mark {
     const struct bench *bench;
@@ -127,6 +129,43 @@ static bool hear_witness(struct oracle *oracle, struct answer *answer, const str
     return witness_testify(&oracle->witness, answer, bench, err);
 }
 
+/* A long sum's error is a random walk, which on one input may happen to end near zero. Other
+ * samples of it show what an equally good kernel's can be. They take one more copy of the buffers.
+ */
+static bool allow_for_luck(struct oracle *oracle, const struct answer *answer, size_t param,
+                           struct mark *mark, struct error *err)
+{
+    double bytes = bench_footprint(oracle->kernel, &answer->probe.shape);
+    if (oracle->target->gpu >= 0 || 2 * bytes > oracle->planner.room ||
+        !answer->parts[param].truth.address || mark->tally.mismatches ||
+        !limit_may_be_luck(oracle->kernel, probe_is_hard(&answer->probe), gap_of(&mark->tally),
+                           mark->limit))
+        return true;
+    for (int i = 0; !passes(mark) && i < MOST_SAMPLES && i * answer->seconds < SAMPLING_SECONDS;
+         i++) {
+        struct gap error;
+        if (!witness_sample_error(&oracle->witness, &oracle->plain, answer, mark->bench, param, i,
+                                  &error, err))
+            return false;
+        mark->limit = limit_excuse(mark->limit, error);
+    }
+    return true;
+}
+
+/* For a result that missed the plain limit. */
+static bool hear_again(struct oracle *oracle, struct answer *answer, size_t param,
+                       struct mark *mark, struct error *err)
+{
+    const struct bench *bench = mark->bench;
+    if (!hear_witness(oracle, answer, bench, err))
+        return false;
+    if (answer->parts[param].by_value)
+        *mark = mark_buffer(answer, bench, param, false);
+    if (!passes(mark))
+        *mark = mark_buffer(answer, bench, param, true);
+    return allow_for_luck(oracle, answer, param, mark, err);
+}
+
 bool grade_results(struct oracle *oracle, struct arena *arena, struct answer *answer,
                    const struct bench *bench, struct grade *grade, struct error *err)
 {
@@ -139,11 +178,9 @@ bool grade_results(struct oracle *oracle, struct arena *arena, struct answer *an
             continue;
         struct mark mark = mark_buffer(answer, bench, i, false);
         if (!passes(&mark) && !mark.tally.mismatches &&
-            limit_may_widen(kernel, param, hard, gap_of(&mark.tally))) {
-            if (!hear_witness(oracle, answer, bench, err))
-                return false;
-            mark = mark_buffer(answer, bench, i, true);
-        }
+            limit_may_widen(kernel, param, hard, gap_of(&mark.tally)) &&
+            !hear_again(oracle, answer, i, &mark, err))
+            return false;
         grade->verdict.error = fmax(grade->verdict.error, gap_of(&mark.tally).norm);
         if (!passes(&mark)) {
             explain(arena, &mark, &grade->verdict);

@@ -8,6 +8,8 @@ enum { ELEMENT_FACTOR = 10 };
 static const double MOST_ROUNDING = 0.05;
 /* A reference may be far from the truth; that excuses a candidate only this much. */
 static const double MOST_EXCUSE = 0.01;
+/* How many times smaller than usual its error may be on one input. */
+static const double MOST_LUCK = 25;
 
 static const struct {
     double limit, rounding;
@@ -69,6 +71,12 @@ static double roundings(const struct kernel *kernel, const struct param *param,
     return rounding > 1e-5 && !conditioning.hard && !conditioning.few ? 3 : 16;
 }
 
+static struct gap excuse_for(struct gap reference)
+{
+    return (struct gap){fmin(2 * reference.norm, MOST_EXCUSE),
+                        fmin(2 * reference.element, ELEMENT_FACTOR * MOST_EXCUSE)};
+}
+
 struct gap limit_widen(const struct kernel *kernel, const struct param *param,
                        struct conditioning conditioning)
 {
@@ -85,11 +93,23 @@ struct gap limit_widen(const struct kernel *kernel, const struct param *param,
     if (!conditioning.hard && !gap_within(moved, (struct gap){MOST_ROUNDING, MOST_ROUNDING}))
         moved = (struct gap){0};
 
-    struct gap own = conditioning.reference;
-    return (struct gap){
-        fmax(limit.norm, moved.norm + fmin(2 * own.norm, MOST_EXCUSE)),
-        fmax(limit.element, moved.element + fmin(2 * own.element, ELEMENT_FACTOR * MOST_EXCUSE)),
-    };
+    struct gap excuse = excuse_for(conditioning.reference);
+    return (struct gap){fmax(limit.norm, moved.norm + excuse.norm),
+                        fmax(limit.element, moved.element + excuse.element)};
+}
+
+bool limit_may_be_luck(const struct kernel *kernel, bool hard, struct gap gap, struct gap limit)
+{
+    struct gap most = excuse_for((struct gap){MOST_LUCK * limit.norm, MOST_LUCK * limit.element});
+    return (kernel->tolerance < 0 || hard) &&
+           gap_within(gap,
+                      (struct gap){fmax(most.norm, limit.norm), fmax(most.element, limit.element)});
+}
+
+struct gap limit_excuse(struct gap limit, struct gap reference)
+{
+    struct gap excuse = excuse_for(reference);
+    return (struct gap){fmax(limit.norm, excuse.norm), fmax(limit.element, excuse.element)};
 }
 
 bool limit_may_widen(const struct kernel *kernel, const struct param *param, bool hard,

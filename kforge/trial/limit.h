@@ -37,6 +37,12 @@ struct gap limit_widen(const struct kernel *kernel, const struct param *param,
 bool limit_may_widen(const struct kernel *kernel, const struct param *param, bool hard,
                      struct gap gap);
 
+/* Whether a widened limit may have been missed only because the reference's roundings cancelled. */
+bool limit_may_be_luck(const struct kernel *kernel, bool hard, struct gap gap, struct gap limit);
+
+/* That limit, once the reference is seen to be this far from the truth on nearly the same input. */
+struct gap limit_excuse(struct gap limit, struct gap reference);
+
 /* Whether the reference in double, being this far from the reference, computes the same thing. */
 bool limit_is_same_function(struct gap gap);
 

@@ -4,6 +4,9 @@
 
 enum {
     REFERENCE_SECONDS = 300,
+    /* At a wild scalar, such as a stride of 0, the reference may well loop for ever. */
+    WILD_SECONDS = 2,
+    WILD_SLOWER = 50,
     /* A bench, the witness's at twice the size, and two answers with their truths. */
     FOOTPRINTS = 6,
 };
@@ -56,6 +59,7 @@ bool oracle_open(struct oracle *oracle, struct arena *arena, const struct target
     if (!build_programs(oracle, arena, err))
         return false;
     witness_open(&oracle->witness, target, kernel, &oracle->reference);
+    witness_open(&oracle->plain, target, kernel, &oracle->reference);
     return feeder_open(&oracle->feeder, arena, target->workshop, &oracle->planner.diet,
                        kernel->inputs ? &oracle->inputs : NULL, err);
 }
@@ -65,6 +69,7 @@ void oracle_close(struct oracle *oracle)
     runner_dismiss(&oracle->witness.runner);
     runner_stop(&oracle->runner);
     witness_close(&oracle->witness);
+    witness_close(&oracle->plain);
     feeder_close(&oracle->feeder);
     while (oracle->known_count)
         oracle_forget(oracle, oracle->known[0]);
@@ -117,12 +122,17 @@ bool oracle_set_up(struct oracle *oracle, const struct answer *answer, struct be
     return fill_bench(oracle, answer, bench, placement, poison, err);
 }
 
+static double deadline_of(const struct oracle *oracle, bool wild)
+{
+    double limit = oracle->target->workshop->options->trial_time;
+    limit = limit > 0 ? limit : REFERENCE_SECONDS;
+    return wild ? fmin(limit, WILD_SECONDS + WILD_SLOWER * oracle->slowest) : limit;
+}
+
 bool oracle_call(struct oracle *oracle, struct arena *arena, enum verb verb,
                  const struct bench *bench, struct run *run, struct error *err)
 {
-    double limit = oracle->target->workshop->options->trial_time;
-    struct call call = {
-        .verb = verb, .benches = {bench}, .timeout = limit > 0 ? limit : REFERENCE_SECONDS};
+    struct call call = {.verb = verb, .benches = {bench}, .timeout = deadline_of(oracle, false)};
     return runner_call(&oracle->runner, arena, &call, run, err);
 }
 
@@ -225,11 +235,14 @@ static bool ask_reference(struct oracle *oracle, struct arena *arena, struct ans
 {
     const struct probe *probe = &answer->probe;
     struct run run;
+    struct call call = {.verb = VERB_CALL,
+                        .benches = {&oracle->bench},
+                        .timeout = deadline_of(oracle, probe->wild)};
     if (!fill_bench(oracle, answer, &oracle->bench, probe->placement, answer_poison(answer), err) ||
-        !keep_inputs(oracle, answer, err) ||
-        !oracle_call(oracle, arena, VERB_CALL, &oracle->bench, &run, err))
+        !keep_inputs(oracle, answer, err) || !runner_call(&oracle->runner, arena, &call, &run, err))
         return false;
     answer->seconds = run.reply.seconds;
+    oracle->slowest = fmax(oracle->slowest, answer->seconds);
     if (verdict_stands(&run.verdict))
         return keep_results(oracle, answer, err);
     answer_forget(answer, oracle->target->machine);

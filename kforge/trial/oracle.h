@@ -17,8 +17,10 @@ struct oracle {
     struct runner runner;
     struct feeder feeder;
     struct witness witness;
+    struct witness plain; /* the reference as it is, to hold against a wide witness */
 
     bool ordinary_is_finite;
+    double slowest;                            /* seconds, of the reference's calls so far */
     double budget;                             /* bytes for known answers */
     struct answer *known[ORACLE_MOST_ANSWERS]; /* the least recently used first */
     size_t known_count;

@@ -4,6 +4,9 @@
 #include "trial/thunk.h"
 
 enum { FEW_RESULTS = 64, TRIES_FOR_FEW = 4, LEAST_SECONDS = 30, SLOWER = 100 };
+enum { FIRST_STIR = TRIES_FOR_FEW + 1 };
+
+static const double STIR = 0x1p-9;
 
 void witness_open(struct witness *witness, const struct target *target, const struct kernel *kernel,
                   const struct program *program)
@@ -31,7 +34,8 @@ static bool is_floating_result(const struct param *param)
     return param_is_compared(param) && scalar_info[param->type].floating;
 }
 
-/* With a `shake` other than 0, which seeds it, each input is off by up to one rounding. */
+/* With a `shake` other than 0, which seeds it, each input is off by up to one rounding. From
+ * FIRST_STIR on it is off by STIR, which makes all the roundings of a long sum fall anew. */
 static void copy_inputs(const struct witness *witness, const struct answer *answer,
                         const struct bench *inputs, uint64_t shake)
 {
@@ -50,6 +54,8 @@ static void copy_inputs(const struct witness *witness, const struct answer *answ
         /* A factor this near to 1 would itself round to 1. */
         if (shake && param->type == SCALAR_F64)
             fill.spread *= 2;
+        if (shake >= FIRST_STIR)
+            fill.spread = STIR;
         inputs->machine->ops->fill(inputs->machine, &fill);
     }
 }
@@ -122,6 +128,7 @@ static bool find_truth(struct witness *witness, struct answer *answer, const str
             continue;
         found[i].reference = distance(witness, answer, inputs, i, false);
         part->truth_format = bench_array(&witness->bench, i).format;
+        inputs->machine->ops->release(inputs->machine, &part->truth);
         if (!answer_keep(&witness->bench, i, &part->truth, err))
             return false;
     }
@@ -148,8 +155,8 @@ static bool find_sensitivity(struct witness *witness, const struct answer *answe
     return true;
 }
 
-bool witness_testify(struct witness *witness, struct answer *answer, const struct bench *inputs,
-                     struct error *err)
+static bool find_allowances(struct witness *witness, struct answer *answer,
+                            const struct bench *inputs, struct error *err)
 {
     struct conditioning found[KERNEL_MOST_PARAMS] = {0};
     bool usable = true;
@@ -163,6 +170,55 @@ bool witness_testify(struct witness *witness, struct answer *answer, const struc
             answer->parts[i].allowance = usable ? limit_widen(witness->kernel, param, found[i])
                                                 : limit_of(witness->kernel, param);
     }
-    answer->witnessed = true;
+    return true;
+}
+
+/* Where an update is nothing, as after no steps, any rounding is large beside it. The values
+ * themselves still tell right from wrong. False if there is no such `inout`. */
+static bool turn_to_values(struct answer *answer, const struct bench *inputs)
+{
+    bool turned = false;
+    for (size_t i = 0; i < inputs->kernel->param_count; i++) {
+        struct answer_part *part = &answer->parts[i];
+        if (inputs->kernel->params[i].role != ROLE_INOUT || !isinf(part->allowance.norm))
+            continue;
+        turned = part->by_value = true;
+        struct comparison job = answer_comparison(answer, inputs, i, false);
+        job.got = job.want;
+        part->summary = inputs->machine->ops->compare(inputs->machine, &job);
+    }
+    return turned;
+}
+
+bool witness_testify(struct witness *witness, struct answer *answer, const struct bench *inputs,
+                     struct error *err)
+{
+    answer->witnessed =
+        find_allowances(witness, answer, inputs, err) &&
+        (!turn_to_values(answer, inputs) || find_allowances(witness, answer, inputs, err));
+    return answer->witnessed;
+}
+
+bool witness_sample_error(struct witness *wide, struct witness *plain, const struct answer *answer,
+                          const struct bench *inputs, size_t param, int sample, struct gap *error,
+                          struct error *err)
+{
+    uint64_t shake = FIRST_STIR + (uint64_t)sample;
+    bool ran;
+    *error = (struct gap){0};
+    if (!run(wide, answer, inputs, shake, &ran, err) ||
+        (ran && !run(plain, answer, inputs, shake, &ran, err)))
+        return false;
+    if (!ran)
+        return true;
+    struct comparison job = answer_comparison(answer, inputs, param, true);
+    job.got = bench_array(&plain->bench, param);
+    job.want = bench_array(&wide->bench, param);
+    job.got_poison = job.want_poison;
+    struct tally tally = inputs->machine->ops->compare(inputs->machine, &job);
+    /* A result that nearly cancels moves with the inputs, so the answer's own is the measure. */
+    tally.signal = answer->parts[param].summary.signal;
+    if (!tally.mismatches && limit_is_same_function(gap_of(&tally)))
+        *error = gap_of(&tally);
     return true;
 }

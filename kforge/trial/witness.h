@@ -30,4 +30,10 @@ bool witness_agrees(struct witness *witness, const struct answer *answer,
 bool witness_testify(struct witness *witness, struct answer *answer, const struct bench *inputs,
                      struct error *err);
 
+/* The reference's own error in one result, on inputs near the answer's that differ with `sample`.
+ * `plain` runs the reference as it is. Zero if the sample shows nothing. */
+bool witness_sample_error(struct witness *wide, struct witness *plain, const struct answer *answer,
+                          const struct bench *inputs, size_t param, int sample, struct gap *error,
+                          struct error *err);
+
 #endif
