@@ -14,8 +14,9 @@ ruff format --check .
 mypy
 
 # clang-tidy needs files that compile alone. Those below need what kforge generates (knobs,
-# sizes, kforge_kernels.h), or are wrong on purpose. CUDA needs a newer clang than Debian's.
+# sizes, kforge_kernels.h), are wrong on purpose, or convert as freely as beginners do.
+# CUDA needs a newer clang than Debian's.
 # The analyser's usual budget for a function, 225000 nodes, takes four times as long on parsers.
-files '*.c' ':!rules' ':!examples/*/main.c' ':!tests/judge' |
+files '*.c' ':!rules' ':!examples/*/main.c' ':!examples/science' ':!tests/judge' |
     xargs -P "$(nproc)" -I{} clang-tidy --quiet {} -- -fno-caret-diagnostics "$@" \
         -Xclang -analyzer-config -Xclang max-nodes=50000
