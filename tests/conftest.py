@@ -10,6 +10,7 @@ import pytest
 pytest.register_assert_rewrite("asker", "project")
 
 from asker import Asker  # noqa: E402
+from emulator import Emulator  # noqa: E402
 from project import REPOSITORY, Project  # noqa: E402
 
 
@@ -38,6 +39,12 @@ def pytest_runtest_setup(item):
 def nvcc():
     """The path of nvcc, for tests that compile CUDA and need no GPU."""
     return shutil.which("nvcc") or pytest.skip("nvcc is absent")
+
+
+@pytest.fixture(scope="session")
+def emulator(nvcc, tmp_path_factory):
+    """Runs CUDA on the CPU. Setting it up takes seconds, so its tests are `heavy`."""
+    return Emulator(nvcc, tmp_path_factory.mktemp("emulator"))
 
 
 @pytest.fixture(scope="session")
