@@ -20,9 +20,9 @@ const struct command commands[] = {
     {"cache", "ACTION", 0, SIZE_MAX, cache_run, .settings_only = true,
      .help = "stats, list, check, gc, push, pull, export FILE, import FILE or keygen FILE"},
     {"lock", "[NAME...]", 0, SIZE_MAX, lock_run, .help = "pin the winners in kforge.lock"},
+    {"init", "", 0, 0, init_run, .settings_only = true, .help = "write a kforge.conf"},
 
     {.name = "report", .operands = "", .help = "write an HTML page of the searches"},
-    {.name = "init", .operands = "", .help = "write a kforge.conf"},
     {.name = "doctor", .operands = "", .help = "say what is present and what is missing"},
 };
 const size_t command_count = COUNT_OF(commands);

@@ -51,7 +51,6 @@ def test_the_manual_has_every_option_and_setting(project):
         ("try lift", "usage: kforge try NAME FILE..."),
         ("status --keep", "'kforge status' takes no --keep"),
         ("report", "'kforge report' is not built yet"),
-        ("init", "not built yet"),
         ("doctor", "not built yet"),
     ],
 )
