@@ -64,6 +64,7 @@ def is_found_wrong(project, long_comparison, kernel, name):
     return subprocess.run([long_comparison, kernel, library], timeout=600).returncode != 0
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("honest", HONEST)
 def test_mutants(project, long_comparison, honest, request):
     use_references(project, "cpu")
