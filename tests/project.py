@@ -11,6 +11,8 @@ from typing import Any
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 TIMEOUT = 600
+VERDICT_H = REPOSITORY / "kforge/trial/verdict.h"
+JUDGE_VERSION = int(VERDICT_H.read_text().split("JUDGE_VERSION =")[1].split()[0])
 
 # Nothing else is inherited: KFORGE_* variables are settings, and others hold keys and proxies.
 INHERITED = ("PATH", "LD_LIBRARY_PATH", "CUDA_HOME", "CUDA_PATH", "CUDA_VISIBLE_DEVICES")

@@ -9,9 +9,9 @@ import time
 from pathlib import Path
 from typing import Any
 
+from project import JUDGE_VERSION
+
 LOG, QUIRKS = Path(sys.argv[1]), sys.argv[2:]
-VERDICT_H = Path(__file__).parent.parent / "kforge/trial/verdict.h"
-JUDGE = int(VERDICT_H.read_text().split("JUDGE_VERSION =")[1].split()[0])
 
 
 def send(kind: str, **members: object) -> None:
@@ -69,7 +69,7 @@ def main() -> None:
     print("Welcome to the cluster", flush=True)
     if "queued" in QUIRKS:
         time.sleep(600)
-    send("hello", protocol=0 if "old" in QUIRKS else 1, judge=JUDGE, archs="sm_52", width=8)
+    send("hello", protocol=0 if "old" in QUIRKS else 1, judge=JUDGE_VERSION, archs="sm_52", width=8)
     for line in sys.stdin:
         serve(json.loads(line.removeprefix("kforge-runner")))
 

@@ -4,28 +4,43 @@ Each tests/formats/journal-* folder is a project of one kernel, with the files o
 the source of its winner in winner.txt. Never rewrite one: old journals must stay readable."""
 
 import json
+import re
 import shutil
 
 import pytest
-from project import REPOSITORY
+from project import JUDGE_VERSION, REPOSITORY
 
 RECORDINGS = sorted((REPOSITORY / "tests/formats").glob("journal-*"))
+JOURNAL_FILES = {"journal.jsonl", "exchanges.jsonl"}
+
+
+def replay(project, recording, judge=None):
+    """Builds from the recording, as if its verdicts were of that version of the judge."""
+    shutil.copytree(recording, project.root, dirs_exist_ok=True)
+    journal = (recording / "journal.jsonl").read_text()
+    records = [json.loads(line) for line in journal.splitlines()]
+    name, key, arch = (records[1][member] for member in ("name", "key", "arch"))
+    folder = project.cache / "journals" / f"{key}-{arch}-0" / "current"
+    shutil.copytree(recording, folder, ignore=lambda _, names: set(names) - JOURNAL_FILES)
+    if judge:
+        (folder / "journal.jsonl").write_text(re.sub(r'(?<=,"judge":)\d+', str(judge), journal))
+
+    row = project.kernels("--model=batch:tray")[name]
+    assert (row["key"], row["outcome"], row["models"]) == (key, "tuned", [])
+    (winner,) = project.run("show", name, "--json").json()["winners"]
+    assert winner["source"] == (recording / "winner.txt").read_text()
+    return records, row["trials"]
+
+
+def test_only_the_finals_of_an_older_judge_are_run_again(project):
+    _, trials = replay(project, REPOSITORY / "tests/formats/journal-1")
+    assert trials == 1
 
 
 @pytest.mark.parametrize("recording", RECORDINGS, ids=lambda folder: folder.name)
 def test_a_recorded_search_replays(project, recording):
-    shutil.copytree(recording, project.root, dirs_exist_ok=True)
-    records = [json.loads(line) for line in (recording / "journal.jsonl").read_text().splitlines()]
-    name, key, arch = (records[1][member] for member in ("name", "key", "arch"))
-    folder = project.cache / "journals" / f"{key}-{arch}-0" / "current"
-    folder.mkdir(parents=True)
-    for file in recording.glob("*.jsonl"):
-        shutil.copy(file, folder)
-
-    row = project.kernels("--model=batch:tray")[name]
-    assert (row["key"], row["outcome"], row["trials"], row["models"]) == (key, "tuned", 0, [])
-    (winner,) = project.run("show", name, "--json").json()["winners"]
-    assert winner["source"] == (recording / "winner.txt").read_text()
+    records, trials = replay(project, recording, JUDGE_VERSION)
+    assert trials == 0
 
     rows = [json.loads(line) for line in project.run("dataset").out.splitlines()]
     assert len(rows) == sum("verdict" in record for record in records)
