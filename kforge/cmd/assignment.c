@@ -260,9 +260,9 @@ bool assignment_split(struct arena *arena, const struct assignment *assignment,
     for (const char *at = assignment->value; *(at += strspn(at, gaps));) {
         struct buffer item = {0};
         at = read_item(at, separates, &item);
+        const char *text = buffer_finish(&item, arena);
         if (!at)
             return assignment_refuse(assignment, "close its quote", err);
-        const char *text = buffer_finish(&item, arena);
         if (*text)
             strings_add(arena, items, text);
     }

@@ -83,6 +83,7 @@ static void keeps_flags_whole(void **state)
         {"-I \"my headers\" -I\"more headers\"", "-Imy headers|-Imore headers"},
         {"-Wl,-rpath,lib", "-Wl,-rpath,lib"},
         {"-DA -I", "refused"},
+        {"-I\"never closed", "refused"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(read_list(*state, flags_read, cases[i][0], ORIGIN_USER), cases[i][1]);
