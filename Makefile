@@ -7,6 +7,7 @@
 # bench-cache  time lookups in remotes and in a large cache
 # bench        time examples/headline beside PyTorch, and write $(BENCH_PAGE) and its chart
 # sanitize     `unit` and `e2e` under ASan and UBSan, in a build folder of their own
+# fuzz         run each of $(FUZZ_TARGETS) for $(FUZZ_SECONDS), under the same sanitizers
 # lint         formatters and analysers
 # install      into $(DESTDIR)$(PREFIX)
 # dist         a folder and a tarball that carry their libraries
@@ -17,6 +18,8 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 BENCH_PAGE ?= docs/benchmarks.md
+FUZZ_SECONDS ?= 600
+FUZZ_TARGETS ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 PREFIX ?= /usr/local
 KFORGE := $(BUILD)/bin/kforge
 # libcurl is loaded when it is first needed, since linking it would slow every idle run.
@@ -42,6 +45,7 @@ DRIVERS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/drivers/*.c))
 
 .PHONY: all demo check unit e2e check-gpu check-archs sanitize lint install dist clean FORCE
 .PHONY: check-heavy bench bench-cache
+.PHONY: fuzz
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -82,6 +86,10 @@ $(BUILD)/drivers/%: $(BUILD)/obj/tests/drivers/%.o $(BUILD)/libkforge.a
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS)
 
+$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/libkforge.a
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS)
+
 demo:
 	@tools/packages.sh build
 	@$(MAKE) $(PARALLEL) -s all
@@ -118,6 +126,15 @@ sanitize: SANITIZED = BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)'
 sanitize:
 	@$(MAKE) $(PARALLEL) $(SANITIZED) all $(UNIT_TESTS:$(BUILD)/%=$(BUILD)/sanitize/%)
 	@$(MAKE) --no-print-directory -j1 $(SANITIZED) unit e2e
+
+# Arenas let ASan see overruns when they find the macro, which clang does not define itself.
+fuzz: INSTRUMENTED = $(SANITIZERS) -fsanitize=fuzzer-no-link -D__SANITIZE_ADDRESS__
+fuzz:
+	@tools/packages.sh build fuzz
+	@$(MAKE) $(PARALLEL) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g1 $(INSTRUMENTED)' \
+		$(FUZZ_TARGETS:%=$(BUILD)/fuzz/fuzzers/%)
+	@for target in $(FUZZ_TARGETS); do \
+		tools/fuzz.sh $(BUILD)/fuzz/fuzzers $(FUZZ_SECONDS) $$target $(FUZZ_FLAGS) || exit; done
 
 lint:
 	tools/lint.sh -std=c11 $(ALL_CPPFLAGS)

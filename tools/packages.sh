@@ -1,6 +1,6 @@
 #!/bin/sh
 # packages.sh GROUP...  installs the Debian packages that this machine lacks for `build`, `test`,
-#                       `heavy` or `lint`; where it may not, it prints the command and fails.
+#                       `heavy`, `fuzz` or `lint`; where it may not, it prints the command and fails.
 # packages.sh python    prints the Python that has pytest, which need not be the first on PATH.
 set -eu
 
@@ -12,6 +12,10 @@ find_python() {
         fi
     done
     return 1
+}
+
+find_libfuzzer() {
+    ls "$(clang -print-resource-dir)"/lib/*/libclang_rt.fuzzer[-.]*
 }
 
 # need PACKAGES TEST...: the packages are wanted unless the test finds what they would bring.
@@ -46,13 +50,17 @@ list_missing() {
         need openssl command -v openssl
         need 'slurmctld slurmd slurm-client' test -x /usr/sbin/slurmd -a -x /usr/sbin/slurmctld
         ;;
+    fuzz)
+        need clang command -v clang
+        need libclang-rt-14-dev find_libfuzzer
+        ;;
     lint)
         need clang-format command -v clang-format
         need clang-tidy command -v clang-tidy
         need shellcheck command -v shellcheck
         ;;
     *)
-        echo "packages.sh: '$1' is no group; use build, test, heavy or lint" >&2
+        echo "packages.sh: '$1' is no group; use build, test, heavy, fuzz or lint" >&2
         exit 2
         ;;
     esac
