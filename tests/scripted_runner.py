@@ -69,7 +69,7 @@ def main() -> None:
     print("Welcome to the cluster", flush=True)
     if "queued" in QUIRKS:
         time.sleep(600)
-    send("hello", protocol=0 if "old" in QUIRKS else 1, judge=JUDGE_VERSION, archs="sm_52", width=8)
+    send("hello", protocol=0 if "old" in QUIRKS else 2, judge=JUDGE_VERSION, archs="sm_52", width=8)
     for line in sys.stdin:
         serve(json.loads(line.removeprefix("kforge-runner")))
 

@@ -207,6 +207,31 @@ static const char *bytes_code(struct writer *writer, const struct param *param)
     return code;
 }
 
+/* Its place among the guard's buffers. */
+static int buffer_number(const struct kernel *kernel, size_t index)
+{
+    int number = 0;
+    for (size_t i = 0; i < index; i++)
+        number += param_is_buffer(&kernel->params[i]);
+    return number;
+}
+
+static void allow_pointer_cases(struct writer *writer, size_t index)
+{
+    const struct kernel *kernel = writer->kernel;
+    const struct param *param = &kernel->params[index];
+    if (param->optional)
+        buffer_printf(&writer->body, "    kforge_allow_null(&kforge_buffers[%d]); /* %s */\n",
+                      buffer_number(kernel, index), param->name);
+    for (size_t i = 0; i < kernel->param_count; i++)
+        if (param->aliases & param_bit(i))
+            buffer_printf(
+                &writer->body,
+                "    kforge_allow_alias(&kforge_buffers[%d], &kforge_buffers[%d]); /* %s=%s */\n",
+                buffer_number(kernel, index), buffer_number(kernel, i), param->name,
+                kernel->params[i].name);
+}
+
 static void check_buffers(struct writer *writer)
 {
     struct buffer *body = &writer->body;
@@ -216,11 +241,13 @@ static void check_buffers(struct writer *writer)
         if (!param_is_buffer(param))
             continue;
         if (count++ == 0)
-            buffer_puts(body, "    const struct kforge_buffer kforge_buffers[] = {\n");
+            buffer_puts(body, "    struct kforge_buffer kforge_buffers[] = {\n");
         wrap_code(body, "        KFORGE_%s(%s, %s),", param->role == ROLE_IN ? "READ" : "WRITTEN",
                   use(writer, param), bytes_code(writer, param));
     }
     buffer_puts(body, count ? "    };\n" : "");
+    for (size_t i = 0; i < writer->kernel->param_count; i++)
+        allow_pointer_cases(writer, i);
     if (writer->checked)
         object_if(writer, "!kforge_sound", "a size or a requirement cannot be worked out");
     if (count)

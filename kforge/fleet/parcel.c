@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-_Static_assert(sizeof(struct kernel) == 296 && sizeof(struct param) == 152 &&
+_Static_assert(sizeof(struct kernel) == 296 && sizeof(struct param) == 216 &&
                    sizeof(struct shape) == 1064 && sizeof(struct judge_options) == 96,
                "a member that trials need must be carried here; then raise WIRE_PROTOCOL");
 
@@ -170,6 +170,10 @@ static struct param carry_param(struct parcel parcel, struct param param)
     param.bounds = carry_bounds(part_of(parcel, "bounds"), param.bounds);
     param.freedom = carry_small(parcel, "freedom", param.freedom, FREEDOM_FREE);
     param.where = carry_location(parcel, param.where);
+    param.optional = carry_bool(parcel, "optional", param.optional);
+    param.aliases = (uint64_t)carry_integer(parcel, "aliases", (long long)param.aliases);
+    param.optional_where = carry_location(part_of(parcel, "optional_line"), param.optional_where);
+    param.alias_where = carry_location(part_of(parcel, "alias_line"), param.alias_where);
     return param;
 }
 

@@ -22,7 +22,7 @@
 #include "base/text.h"
 
 /* Raised with any change to the messages or to parcel.c. Both sides must have the same. */
-enum { WIRE_PROTOCOL = 1 };
+enum { WIRE_PROTOCOL = 2 };
 
 struct json *wire_message(const char *type);
 bool wire_is(const struct json *message, const char *type);

@@ -86,6 +86,15 @@ bool shape_count(const struct kernel *kernel, const struct shape *shape, const s
     return true;
 }
 
+bool shape_counts_match(const struct kernel *kernel, const struct shape *shape,
+                        const struct param *a, const struct param *b)
+{
+    struct error ignored;
+    size_t counts[2] = {0};
+    return shape_count(kernel, shape, a, &counts[0], &ignored) &&
+           shape_count(kernel, shape, b, &counts[1], &ignored) && counts[0] == counts[1];
+}
+
 double shape_traffic(const struct kernel *kernel, const struct shape *shape)
 {
     double bytes = 0;
@@ -206,6 +215,16 @@ static void print_freedom(struct buffer *out, const struct kernel *kernel,
     }
 }
 
+static void print_pointer_cases(struct buffer *out, const struct kernel *kernel,
+                                const struct param *param)
+{
+    if (param->optional)
+        buffer_printf(out, "optional %s\n", param->name);
+    for (size_t i = 0; i < kernel->param_count; i++)
+        if (param->aliases & param_bit(i))
+            buffer_printf(out, "alias %s=%s\n", param->name, kernel->params[i].name);
+}
+
 static void print_promises(struct buffer *out, const struct kernel *kernel)
 {
     for (size_t i = 0; i < kernel->requirement_count; i++) {
@@ -239,6 +258,8 @@ char *kernel_contract(struct arena *arena, const struct kernel *kernel)
     for (size_t i = 0; i < kernel->param_count; i++)
         if (!param_is_buffer(&kernel->params[i]))
             print_freedom(&out, kernel, &kernel->params[i]);
+    for (size_t i = 0; i < kernel->param_count; i++)
+        print_pointer_cases(&out, kernel, &kernel->params[i]);
     print_promises(&out, kernel);
     return buffer_finish(&out, arena);
 }

@@ -9,8 +9,11 @@
 #include "kernel/expr.h"
 #include "kernel/scalar.h"
 
+#include <stdint.h>
+
 enum {
     KERNEL_MOST_PARAMS = 64,
+    KERNEL_MOST_POINTER_CASES = 8, /* optional buffers and aliases */
     KERNEL_ALIGNMENT = 16, /* bytes; what winners are tested at and the guard asks of pointers */
     KERNEL_DECLINED = -1,  /* what a winner returns, having done nothing, to pass a call on */
 };
@@ -46,6 +49,10 @@ struct param {
     struct bounds bounds;  /* a buffer's `range`, or a scalar's `vary` */
     enum freedom freedom;  /* of a scalar */
     struct location where; /* a buffer's place in the annotation; a scalar's in the signature */
+
+    bool optional;    /* the pointer may be null */
+    uint64_t aliases; /* the inputs that this result may be, each by its param_bit */
+    struct location optional_where, alias_where;
 };
 
 /* The scalars of one call. */
@@ -98,6 +105,11 @@ bool param_is_buffer(const struct param *param);
 bool param_is_read(const struct param *param);     /* in or inout */
 bool param_is_compared(const struct param *param); /* out or inout */
 
+static inline uint64_t param_bit(size_t index)
+{
+    return (uint64_t)1 << index;
+}
+
 /* As annotations spell them, by the enumeration's value. A scalar's role has no name. */
 extern const char *const role_names[ROLE_SCRATCH + 1];
 extern const char *const precision_names[PRECISION_BF16 + 1];
@@ -116,6 +128,9 @@ struct bindings shape_bindings(struct arena *arena, const struct kernel *kernel,
  * The scan has checked this for the kernel's own shapes. */
 bool shape_count(const struct kernel *kernel, const struct shape *shape, const struct param *param,
                  size_t *count, struct error *err);
+
+bool shape_counts_match(const struct kernel *kernel, const struct shape *shape,
+                        const struct param *a, const struct param *b);
 
 /* The bytes that a call reads plus writes if it touches each element once. */
 double shape_traffic(const struct kernel *kernel, const struct shape *shape);

@@ -44,6 +44,13 @@ static void put_buffer(struct arena *arena, struct buffer *out, const struct his
     buffer_printf(out, "%s, %zu values of %s", role_names[param->role], count, type->spelling);
     put_bounds(out, history, param);
     buffer_printf(out, " (%s)", text_bytes(arena, (double)count * (double)type->size));
+    if (param->optional)
+        buffer_puts(out, "; present when timed, but also checked as a null pointer");
+    for (size_t i = 0; i < history->kernel->param_count; i++)
+        if (param->aliases & param_bit(i))
+            buffer_printf(out,
+                          "; separate from `%s` when timed, but also checked as the same pointer",
+                          history->kernel->params[i].name);
 }
 
 static void put_scalar(struct buffer *out, const struct history *history, size_t index)

@@ -2,6 +2,7 @@
 
 #include "kernel/knobs.h"
 #include "kernel/unit.h"
+#include "rules/pointer_cases.h"
 
 #include <string.h>
 
@@ -71,6 +72,7 @@ static void write_constants(struct arena *arena, struct buffer *out, const char 
         if (looks_like_macro(arena, name.name) && words_has(body, name.name))
             buffer_printf(out, "#define %s %lld\n", name.name, name.value);
     }
+    pointer_cases_define(arena, out, body, match);
     if (words_has(body, "element_t"))
         buffer_printf(out, "typedef %s element_t;\n", scalar_info[match->type].spelling);
     if (out->length > before)
@@ -130,6 +132,7 @@ static void write_adapter(struct arena *arena, struct buffer *out, const struct 
     for (size_t i = 0; i < kernel.param_count; i++)
         if (!words_has(call, kernel.params[i].name))
             buffer_printf(out, "    (void)%s;\n", kernel.params[i].name);
+    pointer_cases_decline(arena, out, body, history->kernel, match, names);
     buffer_printf(out, "    return %.*s%s);\n}\n", (int)strlen(call) - 1, call,
                   gpu ? ", stream" : "");
 }

@@ -187,7 +187,7 @@ static bool parse_list(struct parser *parser, struct mentions *list, char sign,
         if (!parse_name(parser, &mention) || (sign == '=' && !expect(parser, "=")) ||
             (parse_rest && !parse_rest(parser, &mention)))
             return false;
-        if (mentions_find(*list, mention.name))
+        if (list != &parser->annotation->aliases && mentions_find(*list, mention.name))
             return error_at(parser->err, mention.where, "'%s' is given twice", mention.name);
         APPEND(parser->arena, list->items, list->count, mention);
 
@@ -260,6 +260,25 @@ static bool parse_fixed(struct parser *parser)
 static bool parse_private(struct parser *parser)
 {
     return parse_list(parser, &parser->annotation->privates, '\0', NULL);
+}
+
+static bool parse_optional(struct parser *parser)
+{
+    return parse_list(parser, &parser->annotation->optional, '\0', NULL);
+}
+
+static bool parse_aliased(struct parser *parser, struct mention *result)
+{
+    struct mention input;
+    bool ok = parse_name(parser, &input);
+    result->text = input.name;
+    result->low.where = input.where;
+    return ok;
+}
+
+static bool parse_alias(struct parser *parser)
+{
+    return parse_list(parser, &parser->annotation->aliases, '=', parse_aliased);
 }
 
 static bool parse_template(struct parser *parser)
@@ -409,6 +428,8 @@ static const struct line lines[] = {
     {"precision", parse_precision, "precision tf32", true},
     {"tolerance", parse_tolerance, "tolerance 1e-4", true},
     {"deterministic", parse_deterministic, "deterministic", true},
+    {"optional", parse_optional, "optional bias", false},
+    {"alias", parse_alias, "alias y=x", false},
     {"inputs", parse_inputs, "inputs make_graph", true},
     {"launch", parse_launch, "launch grid=(cdiv(n, 256)) block=(256)", true},
     {"template", parse_template, "template T=float", false},
@@ -417,8 +438,6 @@ static const struct line lines[] = {
     {"hint", parse_hint, "hint most rows are zero", false},
     {"tune", refuse_unbuilt, "the knob keeps the value that the source or the shape gives it",
      false},
-    {"optional", refuse_unbuilt, "a call with a null pointer goes to the reference", false},
-    {"alias", refuse_unbuilt, "a call in place goes to the reference", false},
 };
 
 static const struct line *find_line(const char *word)

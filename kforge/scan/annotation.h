@@ -39,7 +39,8 @@ struct annotation {
     const char *name;      /* NULL: the function's */
     struct mention inputs, context;
     struct mentions buffers, varied, fixed, privates, template_arguments;
-    struct mentions launch; /* grid, block and shared, with their values as extents */
+    struct mentions optional, aliases; /* an alias's input is its `text`, which stands at `low` */
+    struct mentions launch;            /* grid, block and shared, with their values as extents */
     struct mentions *shapes;
     size_t shape_count;
     const struct expr **requirements;

@@ -3,6 +3,7 @@
 #include "scan/key.h"
 #include "scan/launcher.h"
 #include "scan/layout.h"
+#include "scan/pointers.h"
 #include "scan/signature.h"
 
 #include <string.h>
@@ -158,7 +159,8 @@ static bool describe(struct arena *arena, struct view *view, const struct annota
     struct launch launch = {0};
     bool ok =
         signature_read(arena, view, annotation, &signature, kernel, err) &&
-        contract_bind(arena, view, annotation, signature.is_global ? &launch : NULL, kernel, err);
+        contract_bind(arena, view, annotation, signature.is_global ? &launch : NULL, kernel, err) &&
+        pointers_bind(arena, annotation, kernel, err);
     if (ok && signature.is_global)
         launcher_add(arena, &launch, kernel, &signature.checks);
     kernel->added = buffer_finish(&signature.checks, arena);

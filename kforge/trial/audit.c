@@ -254,7 +254,8 @@ static bool check_tells_apart(struct audit *audit, struct answer *answers, size_
     enum fake fake;
     note_constants(audit);
     for (struct answer *answer = answers; answer < answers + count; answer++) {
-        bool wanted = find_unexposed(audit, &param, &fake);
+        bool wanted =
+            wiring_is_plain(&answer->probe.wiring) && find_unexposed(audit, &param, &fake);
         if ((wanted || !answer->probe.extra) && !oracle_learn(oracle, answer, err))
             return false;
         if (wanted && answer->state == ANSWER_KNOWN && !expose_fakes(audit, answer, err))
@@ -268,12 +269,39 @@ static bool check_tells_apart(struct audit *audit, struct answer *answers, size_
                     oracle->kernel->tolerance >= 0 ? "tolerance, the " : "");
 }
 
+/* In place, the reference must give what it gives on separate buffers with the same contents. */
+static bool check_in_place(const struct audit *audit, struct answer *answer, struct error *err)
+{
+    struct oracle *oracle = audit->oracle;
+    struct bench *bench = &oracle->bench;
+    if (!oracle_learn(oracle, answer, err) ||
+        !oracle_set_up(oracle, answer, bench, PLACE_START, err))
+        return false;
+    bench->wiring.apart = true;
+    struct run run;
+    if (!oracle_call(oracle, audit->arena, VERB_CALL, bench, &run, err))
+        return false;
+    struct grade grade = {.verdict = run.verdict};
+    if (verdict_stands(&run.verdict) &&
+        !grade_results(oracle, audit->arena, answer, bench, &grade, err))
+        return false;
+    const struct wiring *wiring = &answer->probe.wiring;
+    return verdict_stands(&grade.verdict) ||
+           error_at(err, wiring_location(wiring, oracle->kernel),
+                    "where %s, the reference gives other results than on separate buffers, so it "
+                    "reads what it has overwritten; remove this alias or, if that is meant, "
+                    "annotate a function with one `inout`",
+                    wiring_text(audit->arena, wiring, oracle->kernel));
+}
+
 bool audit_reference(struct oracle *oracle, struct answer *answers, size_t count, struct error *err)
 {
     struct audit audit = {.oracle = oracle, .arena = arena_new(), .ordinary = answers};
     bool ok = learn_ordinary(&audit, err) && check_is_written(&audit, err) &&
               choose_witness(&audit, err) && check_agrees_with_itself(&audit, err) &&
               check_agrees_with_file(&audit, err) && check_tells_apart(&audit, answers, count, err);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = !answers[i].probe.wiring.guests || check_in_place(&audit, &answers[i], err);
     arena_free(audit.arena);
     return ok;
 }

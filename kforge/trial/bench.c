@@ -106,6 +106,7 @@ bool bench_arrange(struct bench *bench, const struct shape *shape, enum placemen
                    struct error *err)
 {
     bench->shape = *shape;
+    bench->wiring = (struct wiring){0};
     for (size_t i = 0; i < bench->kernel->param_count; i++) {
         bench->slots[i].count = count_of(bench->kernel, shape, i);
         if (param_is_buffer(&bench->kernel->params[i]) && !place(bench, i, placement, err))
@@ -119,7 +120,12 @@ void bench_poison(struct bench *bench, struct poison poison, struct poison lasti
     bench->poison = poison;
     for (size_t i = 0; i < bench->kernel->param_count; i++) {
         const struct param *param = &bench->kernel->params[i];
-        if (param->role != ROLE_OUT && param->role != ROLE_SCRATCH)
+        int guest = wiring_first_guest(&bench->wiring, i);
+        if (guest >= 0)
+            bench->machine->ops->copy(bench->machine, bench_array(bench, i).data,
+                                      bench_array(bench, (size_t)guest).data,
+                                      bench_bytes(bench, i));
+        if (guest >= 0 || (param->role != ROLE_OUT && param->role != ROLE_SCRATCH))
             continue;
         bool lasts = param->role == ROLE_OUT && !scalar_info[param->type].floating;
         struct fill fill = {.to = bench_array(bench, i),

@@ -7,6 +7,7 @@
 
 #include "kernel/kernel.h"
 #include "trial/harness/machine.h"
+#include "trial/wiring.h"
 
 enum placement {
     PLACE_START, /* aligned as an allocator would; the only placement that is timed */
@@ -27,6 +28,7 @@ struct bench {
     const struct param *spared; /* gets room to overrun and may be written, to find a culprit */
 
     struct shape shape;
+    struct wiring wiring; /* plain once arranged; to be set before the poison */
     struct slot slots[KERNEL_MOST_PARAMS];
     struct poison poison; /* of the `out` buffers */
 };
@@ -44,7 +46,8 @@ bool bench_arrange(struct bench *bench, const struct shape *shape, enum placemen
                    struct error *err);
 
 /* Fills every `out` and `scratch`. Integers take `lasting`, which must be the same when the
- * reference and a candidate are called, since any integer may also be a result. */
+ * reference and a candidate are called, since any integer may also be a result. A result that the
+ * wiring makes an input gets that input's values instead. */
 void bench_poison(struct bench *bench, struct poison poison, struct poison lasting);
 
 struct array bench_array(const struct bench *bench, size_t param);

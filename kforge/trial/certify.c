@@ -54,7 +54,8 @@ static bool check_probe(struct finals *finals, const struct probe *probe, struct
     bool ok = true;
     for (size_t i = 0; ok && i < finals->count; i++)
         ok = entrant_try(&finals->entrants[i], &answer, err);
-    if (answer.state == ANSWER_NONE && probe->scalars == SCALARS_TUNED)
+    if (answer.state == ANSWER_NONE && probe->scalars == SCALARS_TUNED &&
+        wiring_is_plain(&probe->wiring))
         strings_add(
             finals->arena, &finals->unchecked,
             arena_printf(finals->arena, "the reference has no finite result on %s",
@@ -158,6 +159,11 @@ static void note_unchecked(const struct finals *finals, struct entrant *entrant)
     struct strings all = {0};
     if (*entrant->verdict.evidence)
         strings_add(finals->arena, &all, entrant->verdict.evidence);
+    if (!wiring_is_plain(&entrant->declined))
+        strings_add(
+            finals->arena, &all,
+            arena_printf(finals->arena, "it leaves calls where %s to the reference",
+                         wiring_text(finals->arena, &entrant->declined, finals->oracle->kernel)));
     strings_add_all(finals->arena, &all, finals->unchecked);
     if (verdict_stands(&entrant->verdict))
         entrant->verdict.evidence = strings_join(entrant->arena, all, "; ");

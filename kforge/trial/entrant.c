@@ -103,10 +103,11 @@ static bool grade_bench(struct entrant *entrant, struct answer *answer, const st
     return true;
 }
 
-static bool may_decline(const struct probe *probe)
+/* Whether it is a call that a candidate must serve, unless its pointers are null or the same. */
+static bool is_usual(const struct probe *probe)
 {
-    return probe->placement != PLACE_START || probe->flavor != flavors ||
-           probe->scalars == SCALARS_FREE;
+    return probe->placement == PLACE_START && probe->flavor == flavors &&
+           probe->scalars != SCALARS_FREE;
 }
 
 /* `probe` is the answer's, perhaps at another placement or with other threads. A call that is
@@ -118,7 +119,10 @@ static bool call_and_grade(struct entrant *entrant, struct answer *answer, enum 
     if (!call_on_bench(entrant, answer, verb, probe, run, err))
         return false;
     struct run last = *run;
-    if (check_failed(&run->verdict, CHECK_DECLINED) && may_decline(probe) &&
+    bool declined = check_failed(&run->verdict, CHECK_DECLINED);
+    if (declined && is_usual(probe) && wiring_is_plain(&entrant->declined))
+        entrant->declined = probe->wiring;
+    if (declined && (!is_usual(probe) || !wiring_is_plain(&probe->wiring)) &&
         !oracle_call(oracle, entrant->arena, VERB_CALL, &oracle->bench, &last, err))
         return false;
     adopt(entrant, &last.verdict, probe);

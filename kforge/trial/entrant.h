@@ -14,6 +14,7 @@ struct entrant {
     struct runner runner;
     struct stopwatch watch;
     struct verdict verdict;
+    struct wiring declined; /* the first on which it declined an ordinary call, if any */
 };
 
 /* `largest` is the footprint of the largest probe. The program may be one that has failed. */

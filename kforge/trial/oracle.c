@@ -110,6 +110,7 @@ static bool fill_bench(struct oracle *oracle, const struct answer *answer, struc
     if (!bench_arrange(bench, &answer->probe.shape, placement, err) ||
         !feeder_fill(&oracle->feeder, answer, bench, err))
         return false;
+    bench->wiring = answer->probe.wiring;
     bench_poison(bench, poison, answer_poison(answer));
     return true;
 }
@@ -164,12 +165,17 @@ static bool blame_annotation(struct oracle *oracle, struct arena *arena,
 {
     const struct probe *probe = &answer->probe;
     bool strayed = check_failed(&run->verdict, CHECK_BOUNDS);
-    if (strayed && probe->scalars != SCALARS_FREE && !find_culprit(oracle, arena, answer, run, err))
+    bool plain = wiring_is_plain(&probe->wiring);
+    if (strayed && plain && probe->scalars != SCALARS_FREE &&
+        !find_culprit(oracle, arena, answer, run, err))
         return false;
 
     struct location where = oracle->kernel->where;
     const char *advice = "check the extents, ranges and shape";
-    if (probe->scalars == SCALARS_FREE) {
+    if (!plain) {
+        where = wiring_location(&probe->wiring, oracle->kernel);
+        advice = "if it cannot take such a call, remove this from the annotation";
+    } else if (probe->scalars == SCALARS_FREE) {
         where = probe->shape.where;
         advice = arena_printf(arena, "if it cannot take other values of %s, add 'fixed %s'",
                               probe->changed->name, probe->changed->name);
@@ -191,7 +197,8 @@ static bool blame_annotation(struct oracle *oracle, struct arena *arena,
                     probe_text(arena,
                                &(struct probe){.flavor = probe->flavor,
                                                .shape = probe->shape,
-                                               .scalars = probe->scalars},
+                                               .scalars = probe->scalars,
+                                               .wiring = probe->wiring},
                                &oracle->planner.diet),
                     run->verdict.evidence, advice);
 }

@@ -371,6 +371,42 @@ static void add_mixture(const struct draft_plan *draft, bool unusual)
     add_if_modest(draft, probe);
 }
 
+static void add_wirings(const struct draft_plan *draft, struct wirings wirings)
+{
+    for (size_t i = 0; i < wirings.count; i++) {
+        struct probe probe = planner_ordinary(draft->planner);
+        probe.wiring = wirings.items[i];
+        add(draft, probe);
+    }
+}
+
+/* The code for a null pointer or for work in place has tails, scalars and hard inputs of its own,
+ * so each plain probe is made once more. The wirings take turns. */
+static void add_rewired(const struct draft_plan *draft, struct wirings wirings)
+{
+    uint64_t turn = planner_draw(draft->planner) >> 1;
+    for (size_t i = 0, count = draft->plan->count; wirings.count && i < count; i++) {
+        struct probe probe = draft->plan->probes[i];
+        if (!wiring_is_plain(&probe.wiring))
+            continue;
+        probe.wiring = wirings.items[turn++ % wirings.count];
+        probe.seed = planner_draw(draft->planner);
+        if (wiring_fits(&probe.wiring, draft->kernel, &probe.shape))
+            add(draft, probe);
+    }
+}
+
+/* Every wiring meets a size with a tail, if `vary` allows one. */
+static void add_ragged_wirings(const struct draft_plan *draft, struct wirings wirings)
+{
+    for (size_t i = 0; i < wirings.count; i++) {
+        struct probe probe = at_corner(draft, draft->planner->shape, CORNER_BELOW, NULL);
+        probe.wiring = wirings.items[i];
+        if (wiring_fits(&probe.wiring, draft->kernel, &probe.shape))
+            add_if_modest(draft, probe);
+    }
+}
+
 bool planner_plan(struct planner *planner, struct arena *arena, bool thorough, struct plan *plan,
                   struct error *err)
 {
@@ -390,12 +426,16 @@ bool planner_plan(struct planner *planner, struct arena *arena, bool thorough, s
             add_free(&draft, i, thorough ? OTHER_VALUES : 2);
     if (!add_varied(&draft, thorough, err))
         return false;
+    struct wirings wirings = wiring_list(arena, kernel);
+    add_wirings(&draft, wirings);
     if (!thorough)
         return true;
 
     add_ragged_ends(&draft);
     for (int i = 0; i < MIXTURES; i++)
         add_mixture(&draft, i % 2);
+    add_ragged_wirings(&draft, wirings);
+    add_rewired(&draft, wirings);
     for (size_t i = 0; i < kernel->param_count; i++)
         if (is_varied(&kernel->params[i]))
             note_unmoved(&draft, i);
@@ -413,6 +453,8 @@ const char *probe_text(struct arena *arena, const struct probe *probe, const str
     buffer_puts(&text, flavor_text(arena, probe->flavor, diet));
     if (probe->scalars != SCALARS_TUNED)
         buffer_printf(&text, ", at %s", shape_text(arena, diet->kernel, &probe->shape));
+    if (!wiring_is_plain(&probe->wiring))
+        buffer_printf(&text, ", where %s", wiring_text(arena, &probe->wiring, diet->kernel));
     if (probe->threads)
         buffer_printf(&text, ", with %d thread%s", probe->threads, probe->threads > 1 ? "s" : "");
     if (probe->placement == PLACE_ODD)

@@ -11,6 +11,7 @@ struct probe {
     enum { SCALARS_TUNED, SCALARS_VARIED, SCALARS_FREE } scalars;
     const struct param *changed; /* a scalar that is not at the tuned value, if any */
     enum placement placement;
+    struct wiring wiring;
     bool finite_poison; /* for all but the reference's own first call */
     int threads;        /* as in a call */
     bool extra;         /* may be left out where the reference is slow */

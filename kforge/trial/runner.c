@@ -299,6 +299,17 @@ static bool load(const struct talk *talk)
     return exchange(talk, request, -1, &reply);
 }
 
+static void set_argument(struct request *request, int set, const struct bench *bench, size_t index)
+{
+    const struct param *param = &bench->kernel->params[index];
+    int source = param_is_buffer(param) ? wiring_source(&bench->wiring, index) : -1;
+    request->blocks[set][index] = (int8_t)source;
+    if (source >= 0)
+        request->arguments[set][index] = bench->slots[source].offset;
+    else if (!param_is_buffer(param))
+        request->arguments[set][index] = thunk_argument(param->type, bench->shape.values[index]);
+}
+
 static bool get_ready(const struct talk *talk, struct request *request)
 {
     struct reply reply;
@@ -308,10 +319,7 @@ static bool get_ready(const struct talk *talk, struct request *request)
     for (int set = 0; set < set_count(talk->call); set++) {
         const struct bench *bench = talk->call->benches[set];
         for (size_t i = 0; i < bench->kernel->param_count; i++) {
-            const struct param *param = &bench->kernel->params[i];
-            request->arguments[set][i] = param_is_buffer(param)
-                                             ? bench->slots[i].offset
-                                             : thunk_argument(param->type, bench->shape.values[i]);
+            set_argument(request, set, bench, i);
             if (!lend(talk, set, i))
                 return false;
         }

@@ -70,6 +70,7 @@ static bool run(struct witness *witness, const struct answer *answer, const stru
     if (!bench_arrange(&witness->bench, &shape, PLACE_START, err))
         return false;
     copy_inputs(witness, answer, inputs, shake);
+    witness->bench.wiring = answer->probe.wiring;
     bench_poison(&witness->bench, answer_poison(answer), answer_poison(answer));
 
     struct arena *arena = arena_new();

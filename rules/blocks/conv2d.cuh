@@ -25,7 +25,7 @@ struct Convolution {
     // Adding -0 changes nothing, so the compiler leaves it out.
     __device__ float bias_of(int filter) const
     {
-        return HAS_BIAS ? __ldg(bias + filter) : -0.0f;
+        return HAS_BIAS && (!MAY_LACK_BIAS || bias) ? __ldg(bias + filter) : -0.0f;
     }
 };
 

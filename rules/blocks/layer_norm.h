@@ -59,14 +59,16 @@ static inline void write_part(const struct operation *operation, struct summary 
 {
     (void)part;
     const float *weight = operation->weight, *bias = operation->bias;
+    const int has_weight = HAS_WEIGHT && (!MAY_LACK_WEIGHT || weight);
+    const int has_bias = HAS_BIAS && (!MAY_LACK_BIAS || bias);
     const double variance = row.spread < 0 ? 0 : row.spread / row.count;
     const float scale = (float)(1 / sqrt(variance + operation->epsilon));
     const float mean = (float)row.mean, rest = (float)(row.mean - mean);
 #pragma omp simd simdlen(LANES)
     for (ptrdiff_t i = first; i < end; i++) {
         const float normal = (x[i] - mean - rest) * scale;
-        const float weighted = HAS_WEIGHT ? normal * weight[i] : normal;
-        y[i] = HAS_BIAS ? weighted + bias[i] : weighted;
+        const float weighted = has_weight ? normal * weight[i] : normal;
+        y[i] = has_bias ? weighted + bias[i] : weighted;
     }
 }
 

@@ -64,7 +64,7 @@ struct Product {
             const sum_t old = *at(inside);
             sum += beta * (beta != 0 ? old : 0);
         }
-        if constexpr (HAS_BIAS)
+        if (HAS_BIAS && (!MAY_LACK_BIAS || bias))
             sum += sum_t(__ldg(bias + inside.col));
         return activate(sum);
     }

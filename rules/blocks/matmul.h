@@ -26,7 +26,7 @@ static inline const element_t *b_at(const struct product *p, ptrdiff_t depth, pt
 static inline element_t starting_value(const struct product *p, ptrdiff_t row, ptrdiff_t col)
 {
     return (ACCUMULATE && p->beta != 0 ? p->beta * p->c[row * p->n + col] : 0) +
-           (HAS_BIAS ? p->bias[col] : 0);
+           (HAS_BIAS && (!MAY_LACK_BIAS || p->bias) ? p->bias[col] : 0);
 }
 
 static inline int is_worth_threads(const struct product *p)

@@ -11,8 +11,10 @@ static struct judge_options sample(struct arena *arena)
         "in x[n][cdiv(m, 3)] range -0.1..1e300, at[nonzeros] range -1..n - 1;out y[n];"
         "shape n=5 m=7 alpha=0.1 big=9007199254740993 nonzeros=9;"
         "shape n=6 m=8 alpha=-2 big=-1 nonzeros=4;vary n=2..64;fixed big;require m > 2 && n != 3;"
-        "tolerance 1e-7;deterministic",
-        "const double *x, const int *at, double *y, int n, int m, double alpha, long long big", "");
+        "tolerance 1e-7;deterministic;optional at;alias y=z;in z[n]",
+        "const double *x, const int *at, double *y, int n, int m, double alpha, long long big, "
+        "const double *z",
+        "");
     return (struct judge_options){.kernel = kernel,
                                   .shape = 1,
                                   .arch = {"sm_90", true, 90},

@@ -161,17 +161,32 @@ KFORGE_HELPER long long kforge_extend(bool *sound, long long bytes, long long ex
 struct kforge_buffer {
     uintptr_t start;
     long long bytes;
-    bool written;
+    bool written, optional;
     const char *if_null, *if_misaligned, *if_overlapping;
 };
 
 #define KFORGE_BUFFER(pointer, bytes, written)                                                     \
     {                                                                                              \
-        (uintptr_t)(pointer), (bytes), (written), #pointer " is null",                             \
+        (uintptr_t)(pointer), (bytes), (written), false, #pointer " is null",                      \
             #pointer " is not aligned to 16 bytes", #pointer " overlaps another buffer"            \
     }
 #define KFORGE_READ(pointer, bytes) KFORGE_BUFFER(pointer, bytes, false)
 #define KFORGE_WRITTEN(pointer, bytes) KFORGE_BUFFER(pointer, bytes, true)
+
+KFORGE_HELPER void kforge_allow_null(struct kforge_buffer *buffer)
+{
+    buffer->optional = true;
+    if (!buffer->start)
+        buffer->bytes = 0;
+}
+
+/* An input that is the result, byte for byte, overlaps no more than the result does. */
+KFORGE_HELPER void kforge_allow_alias(const struct kforge_buffer *result,
+                                      struct kforge_buffer *input)
+{
+    if (input->start == result->start && input->bytes == result->bytes)
+        input->bytes = 0;
+}
 
 /* By distance, since an end address could wrap. */
 KFORGE_HELPER bool kforge_overlap(const struct kforge_buffer *a, const struct kforge_buffer *b)
@@ -183,7 +198,7 @@ KFORGE_HELPER bool kforge_overlap(const struct kforge_buffer *a, const struct kf
 KFORGE_HELPER const char *kforge_check_buffers(const struct kforge_buffer *buffers, int count)
 {
     for (const struct kforge_buffer *a = buffers; a < buffers + count; a++) {
-        if (!a->start)
+        if (!a->start && !a->optional)
             return a->if_null;
         if (a->start % KFORGE_ALIGNMENT)
             return a->if_misaligned;

@@ -33,6 +33,7 @@ struct request {
     uint64_t bytes;
     uint64_t last; /* the last argument on a CPU, where there is no stream */
     uint64_t arguments[PROTOCOL_SETS][PROTOCOL_PARAMS]; /* for a buffer, an offset in its block */
+    int8_t blocks[PROTOCOL_SETS][PROTOCOL_PARAMS];      /* whose block that is; -1: none */
     char path[1024];
     int32_t verb, set, param, flag, threads;
 };

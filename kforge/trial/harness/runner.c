@@ -116,10 +116,11 @@ static void call(entry_function *entry, struct reply *reply)
 {
     struct call call = {.entry = entry};
     memcpy(&call.last, &request.last, sizeof call.last);
+    memcpy(call.arguments, request.arguments, sizeof call.arguments);
     for (int set = 0; set < PROTOCOL_SETS; set++)
         for (int i = 0; i < PROTOCOL_PARAMS; i++)
-            call.arguments[set][i] =
-                (uintptr_t)mappings[set][i].address + request.arguments[set][i];
+            if (request.blocks[set][i] >= 0)
+                call.arguments[set][i] += (uintptr_t)mappings[set][request.blocks[set][i]].address;
     target_call(request.verb, &call, reply);
 }
 
