@@ -5,6 +5,7 @@
 # check-archs  compile every GPU recipe for the architectures that it claims
 # check-heavy  the tests that run long or start real servers, which .ci/run installs
 # bench-cache  time lookups in remotes and in a large cache
+# bench-idle   time builds that have nothing to do, beside find
 # bench        time examples/headline beside PyTorch, and write $(BENCH_PAGE) and its chart
 # sanitize     `unit` and `e2e` under ASan and UBSan, in a build folder of their own
 # fuzz         run each of $(FUZZ_TARGETS) for $(FUZZ_SECONDS), under the same sanitizers
@@ -45,7 +46,7 @@ DRIVERS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/drivers/*.c))
 
 .PHONY: all demo check unit e2e check-gpu check-archs sanitize lint install dist clean FORCE
 .PHONY: check-heavy bench bench-cache
-.PHONY: fuzz
+.PHONY: fuzz bench-idle
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -111,6 +112,9 @@ check-heavy: $(KFORGE) $(DRIVERS)
 
 bench-cache: $(KFORGE) $(DRIVERS)
 	$(shell tools/packages.sh python) examples/bench/sharing.py $(KFORGE)
+
+bench-idle: $(KFORGE) $(BUILD)/drivers/plant
+	$(shell tools/packages.sh python) examples/bench/idle.py $(KFORGE)
 
 check-gpu: $(KFORGE)
 	$(PYTEST) -m gpu

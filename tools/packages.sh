@@ -48,6 +48,7 @@ list_missing() {
         need nginx test -x /usr/sbin/nginx
         need openssh-server test -x /usr/sbin/sshd
         need openssl command -v openssl
+        need strace command -v strace
         need 'slurmctld slurmd slurm-client' test -x /usr/sbin/slurmd -a -x /usr/sbin/slurmctld
         ;;
     fuzz)

@@ -1,5 +1,7 @@
 #include "base/file.h"
 
+#include "base/footprint.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -48,6 +50,7 @@ static bool read_all(int fd, size_t limit, struct buffer *contents)
 
 bool file_read(const char *path, size_t limit, struct buffer *contents, struct error *err)
 {
+    footprint_ask(FOOTPRINT_FILE, path);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return failed(err, "read", path);
@@ -92,6 +95,7 @@ static bool publish(const char *temporary, const char *path, const void *bytes, 
 
 bool file_write(const char *path, const void *bytes, size_t length, struct error *err)
 {
+    footprint_spoil();
     /* A random name, since processes in different containers can share a process id. */
     unsigned long long unique;
     if (getrandom(&unique, sizeof unique, 0) < 0)
@@ -121,13 +125,20 @@ bool file_update(const char *path, const void *bytes, size_t length, bool *chang
 
 bool file_exists(const char *path)
 {
+    footprint_ask(FOOTPRINT_FILE, path);
     return access(path, F_OK) == 0;
+}
+
+bool file_status(const char *path, struct stat *info)
+{
+    footprint_ask(FOOTPRINT_FILE, path);
+    return stat(path, info) == 0;
 }
 
 bool file_is_folder(const char *path)
 {
     struct stat info;
-    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+    return file_status(path, &info) && S_ISDIR(info.st_mode);
 }
 
 bool file_make_folders(const char *path, struct error *err)
@@ -146,6 +157,7 @@ bool file_make_folders(const char *path, struct error *err)
 bool file_list(struct arena *arena, const char *folder, struct strings *names, struct error *err)
 {
     *names = (struct strings){0};
+    footprint_ask(FOOTPRINT_LISTING, folder);
     DIR *listing = opendir(folder);
     if (!listing)
         return failed(err, "list", folder);
@@ -166,6 +178,7 @@ static int remove_one(const char *path, const struct stat *info, int kind, struc
 
 void file_remove_tree(const char *path)
 {
+    footprint_spoil();
     nftw(path, remove_one, 16, FTW_DEPTH | FTW_PHYS);
 }
 
@@ -212,6 +225,7 @@ const char *path_name(const char *path)
 
 char *path_real(struct arena *arena, const char *path)
 {
+    footprint_ask(FOOTPRINT_LINKS, path);
     char *real = realpath(path, NULL);
     char *copy = real ? arena_strdup(arena, real) : NULL;
     free(real);
@@ -220,7 +234,7 @@ char *path_real(struct arena *arena, const char *path)
 
 static bool is_program(const char *path)
 {
-    return access(path, X_OK) == 0 && !file_is_folder(path);
+    return !file_is_folder(path) && access(path, X_OK) == 0;
 }
 
 char *path_find_program(struct arena *arena, const char *program)

@@ -6,6 +6,8 @@
 #include "base/error.h"
 #include "base/text.h"
 
+#include <sys/stat.h>
+
 /* Appends the file to `contents`, and refuses one over `limit` bytes. After a failure errno is
  * still the cause: ENOENT for an absent file, EFBIG past the limit. */
 bool file_read(const char *path, size_t limit, struct buffer *contents, struct error *err);
@@ -21,6 +23,8 @@ bool file_update(const char *path, const void *bytes, size_t length, bool *chang
 bool file_write_all(int fd, const void *bytes, size_t length);
 
 bool file_exists(const char *path);
+/* stat, which follows links. */
+bool file_status(const char *path, struct stat *info);
 bool file_is_folder(const char *path);
 bool file_make_folders(const char *path, struct error *err);
 

@@ -1,6 +1,7 @@
 #include "base/http.h"
 
 #include "base/file.h"
+#include "base/footprint.h"
 #include "base/host.h"
 #include "base/libcurl.h"
 
@@ -236,6 +237,7 @@ static bool check_request(const struct http_request *request, struct error *err)
 struct http_transfer *http_start(struct http *http, const struct http_request *request,
                                  struct error *err)
 {
+    footprint_spoil();
     if (!check_request(request, err))
         return NULL;
     struct arena *arena = arena_new();

@@ -1,9 +1,12 @@
 #include "base/note.h"
 
+#include "base/footprint.h"
 #include "base/text.h"
 
 void note(struct notes notes, enum note_level level, const char *format, ...)
 {
+    if (level != NOTE_DETAIL)
+        footprint_spoil();
     if (!notes.show)
         return;
     struct arena *arena = arena_new();

@@ -1,6 +1,7 @@
 #include "base/process.h"
 
 #include "base/file.h"
+#include "base/footprint.h"
 #include "base/host.h"
 #include "base/reaper.h"
 
@@ -79,6 +80,7 @@ static int open_input(const char *text)
 /* Returns 0, or the errno of what kept the program from starting. */
 static int spawn(struct child *child, const struct process *process, const char *program)
 {
+    footprint_spoil();
     int output[2] = {-1, -1}, errors[2] = {-1, -1}, report[2] = {-1, -1};
     int input = open_input(process->input);
     bool ready = input >= 0 && pipe2(output, O_CLOEXEC) == 0 && pipe2(report, O_CLOEXEC) == 0 &&

@@ -190,6 +190,8 @@ bool arguments_parse(struct arena *arena, const char *const *argv, struct argume
                      struct error *err)
 {
     *arguments = (struct arguments){.command = command_find("build")};
+    for (const char *const *word = argv; *word; word++)
+        strings_add(arena, &arguments->words, *word);
     struct parser parser = {.arena = arena, .next = argv, .arguments = arguments};
     for (bool options_ended = false; *parser.next;) {
         const char *word = *parser.next++;

@@ -5,6 +5,7 @@
 #include "cmd/assignment.h"
 
 struct arguments {
+    struct strings words; /* all of it, as it was given */
     const struct command *command;
     bool command_given; /* false: `build` is implied */
     struct strings operands;

@@ -1,6 +1,7 @@
 #include "cmd/build.h"
 
 #include "cmd/command.h"
+#include "cmd/idle.h"
 #include "cmd/lookup.h"
 #include "cmd/tuner.h"
 #include "emit/emit.h"
@@ -90,7 +91,10 @@ bool build_project(const struct project *project, enum goal goal, struct error *
     if (goal == GOAL_TUNE && jobs.count && !chosen)
         return error_status(err, STATUS_WAITING,
                             "nothing was searched, since this machine lacks the hardware");
-    return hit && check_waiting(project, jobs, err);
+    if (!hit || !check_waiting(project, jobs, err))
+        return false;
+    idle_stamp(project, jobs);
+    return true;
 }
 
 bool build_run(const struct project *project, struct error *err)

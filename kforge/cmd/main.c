@@ -15,6 +15,7 @@
  */
 #include "cmd/command.h"
 #include "cmd/help.h"
+#include "cmd/idle.h"
 #include "cmd/project.h"
 #include "cmd/version.h"
 #include "provider/keys.h"
@@ -32,6 +33,18 @@ static bool change_folder(struct strings folders, struct error *err)
     return true;
 }
 
+static bool open_and_run(struct project *project, struct error *err)
+{
+    const struct command *command = project->arguments->command;
+    idle_watch(project->arguments);
+    if (!project_open(project, err))
+        return false;
+    if (command->settings_only)
+        return command->run(project, err);
+    return project_survey(project, err) &&
+           (idle_repeat(project) || (project_load(project, err) && command->run(project, err)));
+}
+
 static bool run_command(struct arena *arena, const struct arguments *arguments, struct error *err)
 {
     struct console *console = console_open(arena, arguments->quiet     ? NOTE_WARNING
@@ -41,7 +54,7 @@ static bool run_command(struct arena *arena, const struct arguments *arguments, 
                               .arguments = arguments,
                               .console = console,
                               .notes = console_notes(console)};
-    bool ok = project_open(&project, err) && arguments->command->run(&project, err);
+    bool ok = open_and_run(&project, err);
     project_close(&project);
     console_close(console);
     return ok;

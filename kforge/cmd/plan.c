@@ -52,10 +52,19 @@ bool plan_print(const struct project *project, enum goal goal, struct error *err
     return true;
 }
 
+void plan_write_summary(const struct project *project, struct jobs jobs, const char *miss,
+                        FILE *stream)
+{
+    if (project->arguments->json) {
+        struct json *json = summary_to_json(project->arena, jobs, miss);
+        fprintf(stream, "%s\n", json_print(project->arena, json, true));
+        json_free(json);
+    } else if (project->read_only || !project->arguments->quiet) {
+        summary_print(project->arena, jobs, miss, stream);
+    }
+}
+
 void plan_print_summary(const struct project *project, struct jobs jobs, const char *miss)
 {
-    if (project->arguments->json)
-        project_print_json(project, summary_to_json(project->arena, jobs, miss));
-    else if (project->read_only || !project->arguments->quiet)
-        summary_print(project->arena, jobs, miss, stdout);
+    plan_write_summary(project, jobs, miss, stdout);
 }

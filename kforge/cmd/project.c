@@ -5,12 +5,12 @@
 #include "cmd/command.h"
 #include "cmd/flags.h"
 #include "cmd/veto.h"
-#include "scan/scan.h"
+#include "scan/walk.h"
 
-static bool find_kernels(struct project *project, struct error *err)
+static struct scan_options scan_options_of(const struct project *project)
 {
     const struct config *config = &project->config;
-    struct scan_options scan = {
+    return (struct scan_options){
         .root = config->root,
         .sources = config->sources,
         .exclude = config->exclude,
@@ -22,21 +22,33 @@ static bool find_kernels(struct project *project, struct error *err)
                                     hash_text(config->root).hex),
         .notes = project->notes,
     };
-    if (!scan_project(project->arena, &scan, &project->kernels, &project->kernel_count, err))
+}
+
+bool project_survey(struct project *project, struct error *err)
+{
+    struct arena *arena = project->arena;
+    struct scan_options scan = scan_options_of(project);
+    return arch_resolve(arena, project->config.arch, &project->archs, &project->arch_count, err) &&
+           walk_project(arena, &scan, &project->annotated, err);
+}
+
+static bool read_kernels(struct project *project, struct error *err)
+{
+    struct arena *arena = project->arena;
+    const char *root = project->config.root;
+    struct scan_options scan = scan_options_of(project);
+    scan.walked = &project->annotated;
+    if (!pins_read(arena, path_join(arena, root, PINS_FILE), &project->pins, err) ||
+        !scan_project(arena, &scan, &project->kernels, &project->kernel_count, err))
         return false;
     if (!project->kernel_count)
-        note(project->notes, NOTE_WARNING, "no function under %s has a '@kforge' comment",
-             config->root);
+        note(project->notes, NOTE_WARNING, "no function under %s has a '@kforge' comment", root);
     return true;
 }
 
 bool project_scan(struct project *project, struct error *err)
 {
-    struct arena *arena = project->arena;
-    const struct config *config = &project->config;
-    return pins_read(arena, path_join(arena, config->root, PINS_FILE), &project->pins, err) &&
-           arch_resolve(arena, config->arch, &project->archs, &project->arch_count, err) &&
-           find_kernels(project, err);
+    return project_survey(project, err) && read_kernels(project, err);
 }
 
 struct cache_options project_cache_options(const struct project *project)
@@ -62,6 +74,11 @@ static bool open_cache(struct project *project, struct error *err)
     return project->cache != NULL;
 }
 
+bool project_load(struct project *project, struct error *err)
+{
+    return read_kernels(project, err) && open_cache(project, err);
+}
+
 bool project_open(struct project *project, struct error *err)
 {
     struct arena *arena = project->arena;
@@ -77,8 +94,7 @@ bool project_open(struct project *project, struct error *err)
     project->fleet = runners_open(arena, &config->runners, project->notes);
     note(project->notes, NOTE_DETAIL, "root: %s\ncache: %s", config->root,
          config->cache_dir.entries);
-    return arguments->command->settings_only ||
-           (project_scan(project, err) && open_cache(project, err));
+    return true;
 }
 
 void project_close(struct project *project)

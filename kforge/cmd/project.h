@@ -22,6 +22,7 @@ struct project {
     struct strings libs;
     struct arch *archs;
     size_t arch_count;
+    struct strings annotated; /* the files that may hold an annotation */
     struct kernel *kernels;
     size_t kernel_count;
     struct pins pins;
@@ -29,11 +30,16 @@ struct project {
     struct fleet *fleet; /* NULL: no runner is set */
 };
 
-/* The first four members are the caller's to set. Close it whatever the result. */
+/* Reads the settings. The first four members are the caller's to set. Close it whatever the result.
+ */
 bool project_open(struct project *project, struct error *err);
 void project_close(struct project *project);
 
-/* The later steps of opening, for a command that asked for the settings only. */
+/* The next steps: the architectures and the annotated files; then the kernels and the cache. */
+bool project_survey(struct project *project, struct error *err);
+bool project_load(struct project *project, struct error *err);
+
+/* The same in other parts, for a command that asked for the settings only. */
 bool project_scan(struct project *project, struct error *err);
 struct cache_options project_cache_options(const struct project *project);
 

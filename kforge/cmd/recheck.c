@@ -1,5 +1,6 @@
 #include "cmd/recheck.h"
 
+#include "base/file.h"
 #include "report/describe.h"
 #include "target/toolchain.h"
 
@@ -37,7 +38,8 @@ static const char *find_toolkit(const struct project *project, struct arch arch)
     struct compiler compiler;
     struct stat info;
     struct error ignored;
-    if (!toolchain_find(arena, language, &compiler, &ignored) || stat(compiler.program, &info) != 0)
+    if (!toolchain_find(arena, language, &compiler, &ignored) ||
+        !file_status(compiler.program, &info))
         return NULL;
 
     struct hash name = hash_text(arena_printf(arena, "%s %lld %lld", compiler.program,
@@ -139,6 +141,7 @@ const char *recheck_entry(const struct project *project, struct job *job)
         if (!winner->source ||
             (winner->judge_version >= JUDGE_VERSION && text_equal(winner->device.toolkit, toolkit)))
             continue;
+        job->rechecked = true;
         const char *result =
             settle(&(struct check){&here, job, i, toolkit, arch_is_present(*job->arch)});
         if (!text_equal(result, PASSED))

@@ -66,7 +66,7 @@ static bool add_object(struct builder *builder, const struct output *source, str
     struct stat info = {0};
     if (!toolchain_find(arena, source->language, &compiler, err))
         return error_set(err, "cannot compile %s for the library: %s", source->name, err->message);
-    stat(compiler.program, &info);
+    file_status(compiler.program, &info);
 
     struct hash hash = hash_text(arena_printf(
         arena, "%s\n%s %lld %lld\n%s\n%s\n%s", source->name, compiler.program,

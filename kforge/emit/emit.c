@@ -33,7 +33,7 @@ static bool bears_mark(struct arena *arena, const char *path)
 static bool is_foreign(struct arena *arena, const char *path)
 {
     struct stat info;
-    return stat(path, &info) == 0 &&
+    return file_status(path, &info) &&
            (!S_ISREG(info.st_mode) || (info.st_size && !bears_mark(arena, path)));
 }
 

@@ -16,6 +16,7 @@ struct job {
     bool improved;             /* this run found a new winner */
     bool waiting;              /* its search is saved, and needs answers or a device */
     bool less_effort;          /* its entry was searched with less than is now configured */
+    bool rechecked;            /* a winner is from another toolkit, or an older judge */
     int trials;                /* candidates that this run judged */
     struct spending spending;  /* on models in this run; for a plan, a guess */
 };

@@ -51,7 +51,7 @@ static const char *find_in(struct arena *arena, struct strings folders, const ch
     for (size_t i = 0; i < folders.count; i++) {
         const char *path = path_join(arena, folders.items[i], name);
         struct stat info;
-        if (stat(path, &info) == 0 && S_ISREG(info.st_mode))
+        if (file_status(path, &info) && S_ISREG(info.st_mode))
             return path;
     }
     return NULL;

@@ -125,9 +125,9 @@ bool scan_project(struct arena *arena, const struct scan_options *options, struc
                               .sources = {.arena = arena, .root = root},
                               .context_arena = arena_new(),
                               .err = err};
-    struct strings paths = {0};
+    struct strings paths = options->walked ? *options->walked : (struct strings){0};
     bool ok = cflags_read(arena, root, options->flags, &scanner.flags, err) &&
-              walk_project(arena, options, &paths, err);
+              (options->walked || walk_project(arena, options, &paths, err));
     for (size_t i = 0; ok && i < paths.count; i++)
         ok = scan_file(&scanner, paths.items[i]);
     arena_free(scanner.context_arena);

@@ -6,12 +6,13 @@
 #include "kernel/kernel.h"
 
 struct scan_options {
-    const char *root;       /* absolute */
-    struct strings sources; /* files and folders, absolute or from the root; none: the root */
-    struct strings exclude; /* paths or patterns, likewise */
-    const char *out;        /* absolute; never scanned */
-    struct strings flags;   /* compiler flags; their paths are absolute or from the root */
-    const char *index;      /* a file that spares reading unchanged files again; NULL: none */
+    const char *root;             /* absolute */
+    struct strings sources;       /* files and folders, absolute or from the root; none: the root */
+    struct strings exclude;       /* paths or patterns, likewise */
+    const char *out;              /* absolute; never scanned */
+    struct strings flags;         /* compiler flags; their paths are absolute or from the root */
+    const char *index;            /* a file that spares reading unchanged files again; NULL: none */
+    const struct strings *walked; /* what walk_project gave; NULL: the scan walks */
     struct notes notes;
 };
 

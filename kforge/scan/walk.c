@@ -1,6 +1,7 @@
 #include "scan/walk.h"
 
 #include "base/file.h"
+#include "base/footprint.h"
 #include "scan/index.h"
 #include "scan/source.h"
 
@@ -209,6 +210,7 @@ static void add_exclusion(struct walk *walk, const char *pattern)
 bool walk_project(struct arena *arena, const struct scan_options *options, struct strings *paths,
                   struct error *err)
 {
+    footprint_pause();
     struct walk walk = {.arena = arena_new(), .scratch = arena_new(), .options = options};
     walk.root = path_real(walk.arena, options->root);
     walk.root = walk.root ? walk.root : options->root;
@@ -232,5 +234,6 @@ bool walk_project(struct arena *arena, const struct scan_options *options, struc
     strings_sort(*paths);
     arena_free(walk.scratch);
     arena_free(walk.arena);
+    footprint_resume();
     return ok;
 }

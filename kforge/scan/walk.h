@@ -5,7 +5,8 @@
 #include "scan/scan.h"
 
 /* Lists absolute paths, sorted, with each file once however many links lead to it. What cannot be
- * read is passed over with a warning, unless `sources` names it. */
+ * read is passed over with a warning, unless `sources` names it. It leaves no footprint, since
+ * every run walks. */
 bool walk_project(struct arena *arena, const struct scan_options *options, struct strings *paths,
                   struct error *err);
 

@@ -50,6 +50,11 @@ void cache_close(struct cache *cache)
     arena_free(cache->arena);
 }
 
+struct counters cache_counters(const struct cache *cache)
+{
+    return cache->counters;
+}
+
 void cache_gather(struct cache *cache)
 {
     database_gather(cache->database);

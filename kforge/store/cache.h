@@ -8,6 +8,7 @@
 
 #include "base/note.h"
 #include "kernel/kernel.h"
+#include "store/counters.h"
 #include "store/entry.h"
 
 struct cache_options {
@@ -68,6 +69,9 @@ const char *cache_recall(struct cache *cache, struct arena *arena, const char *t
 /* The records that are written between these two calls reach the disk together. */
 void cache_gather(struct cache *cache);
 void cache_commit(struct cache *cache);
+
+/* Of this run alone. */
+struct counters cache_counters(const struct cache *cache);
 
 /* Keeps other processes from searching this key; as file_lock. */
 int cache_lock_key(struct cache *cache, struct hash key, const char *arch, bool wait,

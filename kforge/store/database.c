@@ -1,6 +1,7 @@
 #include "store/database.h"
 
 #include "base/file.h"
+#include "base/footprint.h"
 #include "store/salvage.h"
 
 #include <errno.h>
@@ -340,6 +341,7 @@ struct database *database_open(struct arena *arena, const char *folder, bool *wr
     database->lock = path_join(arena, folder, "cache-1.lock");
     database->notes = notes;
 
+    footprint_ask(FOOTPRINT_FILE, database->path);
     struct error ignored;
     *writable = *writable && file_make_folders(folder, &ignored) && may_write(folder) &&
                 may_write(database->path);

@@ -5,15 +5,28 @@
 #include "base/file.h"
 #include "scan/scan.h"
 
-/* In the project in the current folder. */
-static inline const struct kernel *find_kernel(struct arena *arena, const char *name,
-                                               struct error *err)
+#include <stdlib.h>
+
+/* Of the project in the current folder, under the flags in the variable SCAN_FLAGS. NULL if it has none. */
+static inline const struct kernel *find_kernels(struct arena *arena, size_t *count,
+                                                struct error *err)
 {
     const char *root = path_real(arena, ".");
     struct scan_options options = {.root = root, .out = path_join(arena, root, "build")};
+    const char *flags = getenv("SCAN_FLAGS");
+    options.flags = text_split(arena, flags ? flags : "", " ");
     struct kernel *kernels;
+    bool ok = scan_project(arena, &options, &kernels, count, err) &&
+              (*count || error_set(err, "there is no kernel"));
+    return ok ? kernels : NULL;
+}
+
+static inline const struct kernel *find_kernel(struct arena *arena, const char *name,
+                                               struct error *err)
+{
     size_t count;
-    if (!scan_project(arena, &options, &kernels, &count, err))
+    const struct kernel *kernels = find_kernels(arena, &count, err);
+    if (!kernels)
         return NULL;
     for (size_t i = 0; i < count; i++)
         if (text_equal(kernels[i].name, name))

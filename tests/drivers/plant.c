@@ -1,6 +1,7 @@
 /* plant CACHE ARCH NAME FILE...: caches each FILE, unjudged, as the winner for one shape of the
  * kernel NAME in the current folder. An empty FILE leaves that shape unbeaten. The variable
  * SECONDS_TAKEN may give the time to record.
+ * The NAME "*" gives every kernel the same files.
  *
  * So a test can tell by its results which code ran, and can emit for hardware that is absent. */
 #include "base/file.h"
@@ -32,23 +33,36 @@ static bool add_winner(struct arena *arena, const char *path, struct entry *entr
     return ok && winner.device.toolkit;
 }
 
+static bool put_all(struct cache *cache, const struct kernel *kernels, size_t count,
+                    struct entry entry, struct error *err)
+{
+    bool ok = true;
+    cache_gather(cache);
+    for (const struct kernel *kernel = kernels; ok && kernel < kernels + count; kernel++) {
+        entry.key = kernel->key;
+        entry.name = kernel->name;
+        entry.material = kernel->material;
+        ok = cache_put(cache, &entry, err);
+    }
+    cache_commit(cache);
+    return ok;
+}
+
 static bool plant(struct arena *arena, char **argv, struct error *err)
 {
-    const struct kernel *kernel = find_kernel(arena, argv[3], err);
+    size_t count = 1;
+    const struct kernel *kernels = text_equal(argv[3], "*") ? find_kernels(arena, &count, err)
+                                                            : find_kernel(arena, argv[3], err);
     struct arch arch = arch_of_this_cpu();
-    if (!kernel || (!text_equal(argv[2], "cpu") && !arch_parse(arena, argv[2], &arch, err)))
+    if (!kernels || (!text_equal(argv[2], "cpu") && !arch_parse(arena, argv[2], &arch, err)))
         return false;
-    struct entry entry = {.key = kernel->key,
-                          .arch = arch.name,
-                          .name = kernel->name,
-                          .material = kernel->material,
-                          .reasoners = ""};
+    struct entry entry = {.arch = arch.name, .reasoners = ""};
     for (char **path = argv + FIRST_FILE; *path; path++)
         if (!add_winner(arena, *path, &entry, err))
             return false;
 
     struct cache *cache = cache_open(&(struct cache_options){.folder = argv[1]}, err);
-    bool ok = cache && cache_put(cache, &entry, err);
+    bool ok = cache && put_all(cache, kernels, count, entry, err);
     cache_close(cache);
     return ok;
 }
