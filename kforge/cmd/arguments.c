@@ -15,6 +15,13 @@ static bool read_folder(struct arena *arena, const struct assignment *assignment
     return *assignment->value || assignment_refuse(assignment, "name a folder", err);
 }
 
+static bool read_file(struct arena *arena, const struct assignment *assignment, void *field,
+                      struct error *err)
+{
+    *(const char **)field = arena_strdup(arena, assignment->value);
+    return *assignment->value || assignment_refuse(assignment, "name a file", err);
+}
+
 const struct option options[] = {
     {'C', "directory", "DIR", read_folder, FIELD(folders), NULL, "change to DIR first"},
     {'j', "jobs", "N", assignment_count, FIELD(jobs), NULL,
@@ -26,6 +33,8 @@ const struct option options[] = {
     {0, "lib", NULL, NULL, FIELD(lib), "build tune", "also compile libkforge_kernels.a"},
     {0, "keep", NULL, NULL, FIELD(keep), "try", "cache a candidate that beats the winner"},
     {0, "quick", NULL, NULL, FIELD(quick), "try", "only the cheap checks that steer a search"},
+    {'o', "output", "FILE", read_file, FIELD(output), "report",
+     "where to write the page; - is standard output"},
     {0, "all", NULL, NULL, FIELD(all), "cache", "push or export every project's entries"},
     {0, "unbeaten", NULL, NULL, FIELD(unbeaten), "cache", "also push entries that have no winner"},
     {0, "max-size", "SIZE", assignment_size, FIELD(max_size), "cache",

@@ -11,6 +11,7 @@ struct arguments {
     struct strings operands;
     struct assignments settings;
     struct strings folders; /* of each -C, in order */
+    const char *output;     /* NULL: not given */
     int jobs;               /* 0: one for each core */
     bool dry_run, quiet, verbose, json, help, version, lib, keep, quick, all, unbeaten;
     double max_size, max_age; /* in bytes and seconds; 0: not given */

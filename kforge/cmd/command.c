@@ -15,6 +15,8 @@ const struct command commands[] = {
     {"try", "NAME FILE...", 2, SIZE_MAX, try_run, .help = "judge and time your own candidates"},
     {"verify", "[NAME...]", 0, SIZE_MAX, verify_run,
      .help = "judge cached winners again, and revoke those that fail"},
+    {"report", "[NAME...]", 0, SIZE_MAX, report_run, .changes_nothing = true,
+     .help = "write an HTML page of the winners and their searches"},
     {"dataset", "[NAME...]", 0, SIZE_MAX, dataset_run, .changes_nothing = true,
      .help = "print every attempt of the searches as JSON Lines"},
     {"cache", "ACTION", 0, SIZE_MAX, cache_run, .settings_only = true,
@@ -22,7 +24,6 @@ const struct command commands[] = {
     {"lock", "[NAME...]", 0, SIZE_MAX, lock_run, .help = "pin the winners in kforge.lock"},
     {"init", "", 0, 0, init_run, .settings_only = true, .help = "write a kforge.conf"},
 
-    {.name = "report", .operands = "", .help = "write an HTML page of the searches"},
     {.name = "doctor", .operands = "", .help = "say what is present and what is missing"},
 };
 const size_t command_count = COUNT_OF(commands);

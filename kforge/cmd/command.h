@@ -10,7 +10,7 @@ struct project;
 typedef bool command_runner(const struct project *project, struct error *err);
 
 command_runner build_run, tune_run, status_run, show_run, try_run, verify_run, dataset_run,
-    cache_run, lock_run, init_run;
+    cache_run, lock_run, init_run, report_run;
 
 struct command {
     const char *name;

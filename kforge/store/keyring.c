@@ -208,3 +208,12 @@ char *keyring_sha256(struct arena *arena, const char *text)
     crypto_hash_sha256(digest, (const unsigned char *)text, strlen(text));
     return to_hex(arena, "", digest, sizeof digest);
 }
+
+char *keyring_sha256_base64(struct arena *arena, const char *text)
+{
+    unsigned char digest[crypto_hash_sha256_BYTES];
+    crypto_hash_sha256(digest, (const unsigned char *)text, strlen(text));
+    size_t size = sodium_base64_encoded_len(sizeof digest, sodium_base64_VARIANT_ORIGINAL);
+    return sodium_bin2base64(arena_alloc(arena, size, 1), size, digest, sizeof digest,
+                             sodium_base64_VARIANT_ORIGINAL);
+}

@@ -31,4 +31,7 @@ struct strings keyring_signers(struct arena *arena, const char *entry);
 /* In hex. S3 wants it of each request's body. */
 char *keyring_sha256(struct arena *arena, const char *text);
 
+/* As a web page's security policy names a text. */
+char *keyring_sha256_base64(struct arena *arena, const char *text);
+
 #endif

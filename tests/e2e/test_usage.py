@@ -50,7 +50,6 @@ def test_the_manual_has_every_option_and_setting(project):
         ("show", "usage: kforge show NAME"),
         ("try lift", "usage: kforge try NAME FILE..."),
         ("status --keep", "'kforge status' takes no --keep"),
-        ("report", "'kforge report' is not built yet"),
         ("doctor", "not built yet"),
     ],
 )
