@@ -28,6 +28,7 @@ PACKAGES := libcjson libsodium libxxhash lmdb
 
 VERSION = $(shell sed -n 's/.*KFORGE_VERSION "\(.*\)"/\1/p' kforge/cmd/version.h)
 DIST = $(BUILD)/dist/kforge-$(VERSION)-$(shell uname -m)
+CMAKE_PACKAGE := $(addprefix $(BUILD)/share/cmake/kforge/kforge,Config.cmake ConfigVersion.cmake)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 PYTEST = $(shell tools/packages.sh python) -m pytest --kforge='$(KFORGE)' $(PYTEST_FLAGS)
@@ -50,7 +51,15 @@ DRIVERS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/drivers/*.c))
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/bin/kforge
+all: $(BUILD)/bin/kforge $(CMAKE_PACKAGE)
+
+# Laid out as after installing, so that CMake finds it from $(BUILD)/bin on the PATH.
+$(BUILD)/share/cmake/kforge/%: cmake/%
+	@install -D -m 644 $< $@
+
+$(BUILD)/share/cmake/kforge/%: cmake/%.in kforge/cmd/version.h
+	@mkdir -p $(@D)
+	@sed 's/@VERSION@/$(VERSION)/' $< >$@
 
 # From the objects, since an archive would hide two functions of one name.
 $(BUILD)/bin/kforge $(BUILD)/dist/kforge: $(BUILD)/obj/kforge/cmd/main.o $(OBJECTS)

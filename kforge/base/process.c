@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/footprint.h"
 #include "base/host.h"
+#include "base/jobserver.h"
 #include "base/reaper.h"
 
 #include <errno.h>
@@ -264,16 +265,16 @@ bool process_run_all(const struct process *processes, size_t count, int jobs,
     bool ok = true;
     size_t next = 0;
     for (int running = 0; running > 0 || (ok && next < count);) {
-        if (!ok || next == count || (running > 0 && running >= jobs)) {
-            running -= collect(children, next, results);
-            continue;
-        }
-        if (processes[next].argv) {
+        if (next < count && !processes[next].argv) {
+            next++;
+        } else if (ok && next < count && (!running || (running < jobs && jobserver_take()))) {
             children[next] = child_start(&processes[next], err);
-            ok = children[next] != NULL;
+            ok = children[next++] != NULL;
             running += ok;
+        } else {
+            running -= collect(children, next, results);
         }
-        next++;
+        jobserver_keep(running - 1);
     }
     arena_free(arena);
     return ok;

@@ -35,7 +35,8 @@ struct process_result {
 /* Returns false only if the child could not be started. The caller frees the result either way. */
 bool process_run(const struct process *process, struct process_result *result, struct error *err);
 
-/* The same for several, at most `jobs` at a time. One whose argv is NULL is passed over. */
+/* The same for several, at most `jobs` at a time, and no more than make's jobserver allows. One
+ * whose argv is NULL is passed over. */
 bool process_run_all(const struct process *processes, size_t count, int jobs,
                      struct process_result *results, struct error *err);
 

@@ -31,6 +31,8 @@ const struct option options[] = {
     {'v', "verbose", NULL, NULL, FIELD(verbose), NULL, "show every trial and decision"},
     {0, "json", NULL, NULL, FIELD(json), NULL, "print the result as JSON"},
     {0, "lib", NULL, NULL, FIELD(lib), "build tune", "also compile libkforge_kernels.a"},
+    {0, "link", NULL, NULL, FIELD(link), "build tune", "the same, and write kforge_libs.ld"},
+    {0, "brief", NULL, NULL, FIELD(brief), "build", "no table if no emitted file changes"},
     {0, "keep", NULL, NULL, FIELD(keep), "try", "cache a candidate that beats the winner"},
     {0, "quick", NULL, NULL, FIELD(quick), "try", "only the cheap checks that steer a search"},
     {'o', "output", "FILE", read_file, FIELD(output), "report",

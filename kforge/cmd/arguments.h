@@ -13,7 +13,7 @@ struct arguments {
     struct strings folders; /* of each -C, in order */
     const char *output;     /* NULL: not given */
     int jobs;               /* 0: one for each core */
-    bool dry_run, quiet, verbose, json, help, version, lib, keep, quick, all, unbeaten;
+    bool dry_run, quiet, verbose, json, help, version, lib, link, brief, keep, quick, all, unbeaten;
     double max_size, max_age; /* in bytes and seconds; 0: not given */
 };
 

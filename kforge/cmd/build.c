@@ -17,7 +17,8 @@ static struct emit_kernel gather(const struct project *project, const struct ker
     return (struct emit_kernel){kernel, entries};
 }
 
-static bool emit(const struct project *project, struct jobs jobs, struct error *err)
+static bool emit(const struct project *project, struct jobs jobs, size_t *changed,
+                 struct error *err)
 {
     struct emit_kernel *kernels =
         arena_alloc(project->arena, project->kernel_count, sizeof *kernels);
@@ -26,20 +27,21 @@ static bool emit(const struct project *project, struct jobs jobs, struct error *
     struct emit_options emitting = {
         .root = project->config.root,
         .out = project->config.out,
+        .name_space = project->config.name_space,
         .archs = project->archs,
         .arch_count = project->arch_count,
         .kernels = kernels,
         .kernel_count = project->kernel_count,
         .libs = project->libs,
-        .library = project->arguments->lib,
+        .library = project->arguments->lib || project->arguments->link,
+        .link = project->arguments->link,
         .jobs = project->parallel,
         .notes = project->notes,
     };
-    size_t changed;
-    if (!emit_project(&emitting, &changed, err))
+    if (!emit_project(&emitting, changed, err))
         return false;
-    note(project->notes, changed ? NOTE_INFO : NOTE_DETAIL, "%zu file%s changed in %s", changed,
-         changed == 1 ? "" : "s", project->config.out);
+    note(project->notes, *changed ? NOTE_INFO : NOTE_DETAIL, "%zu file%s changed in %s", *changed,
+         *changed == 1 ? "" : "s", project->config.out);
     return true;
 }
 
@@ -75,7 +77,7 @@ bool build_project(const struct project *project, enum goal goal, struct error *
         return plan_print(project, goal, err);
 
     struct jobs jobs;
-    size_t chosen;
+    size_t chosen, changed = 0;
     if (!project_check_names(project, project->arguments->operands, err) ||
         !project_jobs(project, (struct strings){0}, &jobs, err) ||
         !lookup_all(project, jobs, err) || !tuner_run(project, jobs, goal, &chosen, err))
@@ -85,9 +87,10 @@ bool build_project(const struct project *project, enum goal goal, struct error *
     /* A build that fails for a miss leaves no references behind for a later step to link. */
     bool hit =
         goal != GOAL_BUILD || project->config.miss != MISS_FAIL || check_misses(project, jobs, err);
-    if (hit && !emit(project, jobs, err))
+    if (hit && !emit(project, jobs, &changed, err))
         return false;
-    plan_print_summary(project, jobs, "reference");
+    if (changed || !project->arguments->brief || project->arguments->json)
+        plan_print_summary(project, jobs, "reference");
     if (goal == GOAL_TUNE && jobs.count && !chosen)
         return error_status(err, STATUS_WAITING,
                             "nothing was searched, since this machine lacks the hardware");

@@ -22,6 +22,10 @@ const struct command commands[] = {
     {"cache", "ACTION", 0, SIZE_MAX, cache_run, .settings_only = true,
      .help = "stats, list, check, gc, push, pull, export FILE, import FILE or keygen FILE"},
     {"lock", "[NAME...]", 0, SIZE_MAX, lock_run, .help = "pin the winners in kforge.lock"},
+    /* Make stops at an `include` of a file that does not exist. */
+    {"makefile", "", 0, 0, makefile_run, .settings_only = true,
+     .failure_text = "kforge-makefile-failed",
+     .help = "for a Makefile's line 'include $(shell kforge makefile)'"},
     {"init", "", 0, 0, init_run, .settings_only = true, .help = "write a kforge.conf"},
 
     {.name = "doctor", .operands = "", .help = "say what is present and what is missing"},

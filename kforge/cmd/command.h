@@ -10,7 +10,7 @@ struct project;
 typedef bool command_runner(const struct project *project, struct error *err);
 
 command_runner build_run, tune_run, status_run, show_run, try_run, verify_run, dataset_run,
-    cache_run, lock_run, init_run, report_run;
+    cache_run, lock_run, makefile_run, init_run, report_run;
 
 struct command {
     const char *name;
@@ -19,7 +19,8 @@ struct command {
     command_runner *run; /* NULL: not built yet */
     bool changes_nothing;
     const char *help;
-    bool settings_only; /* the project comes without its kernels and cache */
+    bool settings_only;       /* the project comes without its kernels and cache */
+    const char *failure_text; /* for standard output, where the caller ignores the exit status */
 };
 
 extern const struct command commands[];

@@ -13,6 +13,7 @@
  *     kernel, source          what a kernel is; the lexer
  *     base                    arenas, errors, files, processes, JSON
  */
+#include "base/file.h"
 #include "cmd/command.h"
 #include "cmd/help.h"
 #include "cmd/idle.h"
@@ -47,11 +48,15 @@ static bool open_and_run(struct project *project, struct error *err)
 
 static bool run_command(struct arena *arena, const struct arguments *arguments, struct error *err)
 {
+    const char *start = path_real(arena, ".");
+    if (!change_folder(arguments->folders, err))
+        return false;
     struct console *console = console_open(arena, arguments->quiet     ? NOTE_WARNING
                                                   : arguments->verbose ? NOTE_DETAIL
                                                                        : NOTE_INFO);
     struct project project = {.arena = arena,
                               .arguments = arguments,
+                              .start = start ? start : "/",
                               .console = console,
                               .notes = console_notes(console)};
     bool ok = open_and_run(&project, err);
@@ -60,19 +65,26 @@ static bool run_command(struct arena *arena, const struct arguments *arguments, 
     return ok;
 }
 
+static bool announce_failure(const struct command *command)
+{
+    if (command->failure_text)
+        puts(command->failure_text);
+    return false;
+}
+
 static bool run(struct arena *arena, const char *const *argv, struct error *err)
 {
     if (argv[0] && text_equal(argv[0], FLEET_SUBCOMMAND) && !argv[1])
         return fleet_serve(settings_usual_cache(arena), err);
     struct arguments arguments;
     if (!arguments_parse(arena, argv, &arguments, err))
-        return false;
+        return announce_failure(arguments.command);
     if (arguments.help)
         help_print(arena, arguments.command_given ? arguments.command : NULL, stdout);
     else if (arguments.version)
         puts("kforge " KFORGE_VERSION);
     else
-        return change_folder(arguments.folders, err) && run_command(arena, &arguments, err);
+        return run_command(arena, &arguments, err) || announce_failure(arguments.command);
     return true;
 }
 

@@ -2,10 +2,13 @@
 
 #include "base/file.h"
 #include "base/host.h"
+#include "base/jobserver.h"
 #include "cmd/command.h"
 #include "cmd/flags.h"
 #include "cmd/veto.h"
 #include "scan/walk.h"
+
+#include <stdlib.h>
 
 static struct scan_options scan_options_of(const struct project *project)
 {
@@ -79,16 +82,25 @@ bool project_load(struct project *project, struct error *err)
     return read_kernels(project, err) && open_cache(project, err);
 }
 
+/* As for make, a -j of our own sets the jobserver aside. */
+static int count_parallel(const struct arguments *arguments)
+{
+    if (arguments->jobs)
+        return arguments->jobs;
+    int most = jobserver_join(getenv("MAKEFLAGS")), cores = host_cores();
+    return most && most < cores ? most : cores;
+}
+
 bool project_open(struct project *project, struct error *err)
 {
     struct arena *arena = project->arena;
     const struct arguments *arguments = project->arguments;
     struct config *config = &project->config;
+    project->parallel = count_parallel(arguments);
     if (!settings_load(arena, arguments->settings, project->notes, config, err))
         return false;
 
     project->read_only = arguments->dry_run || arguments->command->changes_nothing;
-    project->parallel = arguments->jobs ? arguments->jobs : host_cores();
     project->deadline = config->max_total_time > 0 ? host_now() + config->max_total_time : 0;
     project->libs = flags_for_linker(arena, config->root, config->flags, config->libs);
     project->fleet = runners_open(arena, &config->runners, project->notes);

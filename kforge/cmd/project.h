@@ -12,6 +12,7 @@
 struct project {
     struct arena *arena; /* lasts for the run */
     const struct arguments *arguments;
+    const char *start; /* the folder that kforge was started in, before any -C */
     struct console *console;
     struct notes notes;
 

@@ -14,9 +14,15 @@
 #define PREFIX "KFORGE_"
 #define FIELD(member) offsetof(struct config, member)
 
-enum { LARGEST_CONF = 1 << 20, USUAL_SECONDS = 60, USUAL_MODEL_SECONDS = 20 * 60 };
+enum {
+    LARGEST_CONF = 1 << 20,
+    LONGEST_NAMESPACE = 64,
+    USUAL_SECONDS = 60,
+    USUAL_MODEL_SECONDS = 20 * 60
+};
 
-static assignment_reader read_arch, read_miss, read_max_time, read_cache_dir, read_confinement;
+static assignment_reader read_arch, read_gpu_arch, read_namespace, read_miss, read_max_time,
+    read_cache_dir, read_confinement;
 
 const struct setting settings[] = {
     {"sources", "LIST", "", assignment_places, FIELD(sources),
@@ -25,6 +31,9 @@ const struct setting settings[] = {
     {"flags", "LIST", "", flags_read, FIELD(flags), "compiler flags that references need"},
     {"libs", "LIST", "", flags_read_libs, FIELD(libs), "libraries that references need"},
     {"arch", "LIST", "native", read_arch, FIELD(arch), "native, cpu, sm_NN, x86-64-vN, aarch64"},
+    {"gpu_arch", "LIST", "", read_gpu_arch, FIELD(gpu_arch), "GPUs that replace those in arch"},
+    {"namespace", "WORD", "", read_namespace, FIELD(name_space),
+     "emit kf_WORD_NAME, to link beside another project"},
     {"out", "DIR", "build/kforge", assignment_path, FIELD(out), "where to emit"},
     {"miss", "WORD", "tune", read_miss, FIELD(miss),
      "with nothing cached: tune, reference or fail"},
@@ -108,6 +117,47 @@ static bool read_arch(struct arena *arena, const struct assignment *assignment, 
             return error_at(err, assignment->where, "%s: %s", assignment->name, err->message);
     }
     return true;
+}
+
+static bool names_gpu(struct arena *arena, const char *name)
+{
+    struct arch arch;
+    struct error ignored;
+    return strcasecmp(name, "native") == 0 ||
+           (arch_parse(arena, name, &arch, &ignored) && arch.gpu);
+}
+
+static bool read_gpu_arch(struct arena *arena, const struct assignment *assignment, void *field,
+                          struct error *err)
+{
+    struct strings *names = field;
+    if (!read_arch(arena, assignment, names, err))
+        return false;
+    for (size_t i = 0; i < names->count; i++)
+        if (!names_gpu(arena, names->items[i]))
+            return assignment_refuse(assignment, "list only sm_NN and native", err);
+    return true;
+}
+
+static void replace_gpus(struct arena *arena, struct config *config)
+{
+    struct strings names = {0};
+    for (size_t i = 0; i < config->arch.count; i++)
+        if (!config->gpu_arch.count || !names_gpu(arena, config->arch.items[i]))
+            strings_add(arena, &names, config->arch.items[i]);
+    strings_add_all(arena, &names, config->gpu_arch);
+    config->arch = names;
+}
+
+static bool read_namespace(struct arena *arena, const struct assignment *assignment, void *field,
+                           struct error *err)
+{
+    const char *word = assignment_text(arena, assignment), *end = word;
+    while (isalnum((unsigned char)*end) || *end == '_')
+        end++;
+    *(const char **)field = *word ? word : NULL;
+    return (!*end && end - word <= LONGEST_NAMESPACE) ||
+           assignment_refuse(assignment, "use up to 64 letters, digits and underscores", err);
 }
 
 static bool read_miss(struct arena *arena, const struct assignment *assignment, void *field,
@@ -339,6 +389,7 @@ bool settings_load(struct arena *arena, struct assignments flags, struct notes n
               apply_file(arena, project_file, ORIGIN_PROJECT, config, err) &&
               apply_environment(arena, here, notes, config, err) &&
               apply_flags(arena, here, flags, config, err);
+    replace_gpus(arena, config);
     if (config->effort.max_time == 0)
         config->effort.max_time = config->model.names.count ? USUAL_MODEL_SECONDS : USUAL_SECONDS;
     return ok;

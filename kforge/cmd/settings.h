@@ -19,8 +19,9 @@ struct cache_folders {
 /* Paths are absolute, but for those in `exclude`, `flags` and `libs`, which start at the root. */
 struct config {
     const char *root;
-    struct strings sources, exclude, flags, libs, arch;
-    const char *out;
+    struct strings sources, exclude, flags, libs;
+    struct strings arch, gpu_arch; /* once loaded, the first includes the second */
+    const char *out, *name_space;
     enum miss miss;
     struct cache_folders cache_dir;
     struct sharing_settings sharing;

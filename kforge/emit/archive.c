@@ -2,6 +2,8 @@
 
 #include "base/file.h"
 #include "base/process.h"
+#include "emit/claims.h"
+#include "emit/linkscript.h"
 #include "target/toolchain.h"
 
 #include <errno.h>
@@ -13,6 +15,7 @@
 /* From `out`, where the tools run, so that no absolute path gets into an object. */
 #define OBJECTS OUTPUT_STATE "/objects"
 #define STAMP OUTPUT_STATE "/library"
+#define CLAIMS_SOURCE OUTPUT_STATE "/claims.c"
 #define NEW_ARCHIVE OUTPUT_STATE "/new.a"
 
 enum { LARGEST_ARCHIVE = 1 << 30, LONGEST_COMPLAINT = 3000 };
@@ -145,6 +148,17 @@ static bool compile_stale(const struct builder *builder, struct error *err)
     return ok;
 }
 
+static bool run_tool(const struct builder *builder, struct process process, const char *subject,
+                     struct error *err)
+{
+    struct process_result result;
+    process.folder = builder->options->out;
+    bool ok = process_run(&process, &result, err) &&
+              check_tool(builder->arena, process.argv[0], subject, &result, err);
+    process_result_free(&result);
+    return ok;
+}
+
 static bool run_archiver(const struct builder *builder, struct error *err)
 {
     struct arena *arena = builder->arena;
@@ -157,12 +171,33 @@ static bool run_archiver(const struct builder *builder, struct error *err)
         strings_add(arena, &argv, builder->objects[i].path);
 
     unlink(in_out(builder, NEW_ARCHIVE));
-    struct process process = {.argv = argv.items, .folder = builder->options->out};
-    struct process_result result;
-    bool ok = process_run(&process, &result, err) &&
-              check_tool(arena, argv.items[0], OUTPUT_LIBRARY, &result, err);
-    process_result_free(&result);
-    return ok;
+    return run_tool(builder, (struct process){.argv = argv.items}, OUTPUT_LIBRARY, err);
+}
+
+static bool file_holds(const struct builder *builder, const char *name, const char *text)
+{
+    struct buffer contents = {0};
+    struct error ignored;
+    bool same = file_read(in_out(builder, name), LARGEST_ARCHIVE, &contents, &ignored) &&
+                text_equal(buffer_text(&contents), text);
+    buffer_free(&contents);
+    return same;
+}
+
+/* The source is absent while the object is made, so that it can serve as its stamp. */
+static bool update_claims(const struct builder *builder, struct error *err)
+{
+    const char *text = claims_text(builder->arena, builder->options);
+    if (file_exists(in_out(builder, CLAIMS_OBJECT)) && file_holds(builder, CLAIMS_SOURCE, text))
+        return true;
+    struct compiler cc;
+    if (!toolchain_find(builder->arena, LANGUAGE_C, &cc, err))
+        return false;
+    const char *object = CLAIMS_OBJECT,
+               *argv[] = {cc.program, "-c", "-xc", "-", "-o", object, NULL};
+    unlink(in_out(builder, CLAIMS_SOURCE));
+    return run_tool(builder, (struct process){.argv = argv, .input = text}, object, err) &&
+           file_write(in_out(builder, CLAIMS_SOURCE), text, strlen(text), err);
 }
 
 static const char *stamp_text(const struct builder *builder, const struct buffer *archive)
@@ -177,14 +212,12 @@ static const char *stamp_text(const struct builder *builder, const struct buffer
 
 static bool is_current(const struct builder *builder)
 {
-    struct buffer archive = {0}, stamp = {0};
+    struct buffer archive = {0};
     struct error ignored;
     bool current =
         file_read(in_out(builder, OUTPUT_LIBRARY), LARGEST_ARCHIVE, &archive, &ignored) &&
-        file_read(in_out(builder, STAMP), LARGEST_ARCHIVE, &stamp, &ignored) &&
-        text_equal(buffer_text(&stamp), stamp_text(builder, &archive));
+        file_holds(builder, STAMP, stamp_text(builder, &archive));
     buffer_free(&archive);
-    buffer_free(&stamp);
     return current;
 }
 
@@ -222,10 +255,16 @@ bool archive_update(struct arena *arena, const struct emit_options *options, str
 {
     struct builder builder = {.arena = arena, .options = options};
     struct hash headers = hash_headers(arena, outputs);
+    struct outputs wanted = {0};
     for (size_t i = 0; i < outputs.count; i++)
-        if (is_wanted(arena, &outputs.items[i]) &&
-            !add_object(&builder, &outputs.items[i], headers, err))
+        if (is_wanted(arena, &outputs.items[i]))
+            APPEND(arena, wanted.items, wanted.count, outputs.items[i]);
+    for (size_t i = 0; i < wanted.count; i++)
+        if (!add_object(&builder, &wanted.items[i], headers, err))
             return false;
+    if (options->link &&
+        (!update_claims(&builder, err) || !linkscript_update(arena, options, wanted, changed, err)))
+        return false;
     if (is_current(&builder))
         return true;
     if (!compile_stale(&builder, err) || !run_archiver(&builder, err) ||

@@ -7,7 +7,7 @@
 
 #include "emit/output.h"
 
-/* The sources must be in `out`. Adds 1 to `changed` if the archive's bytes change. */
+/* The sources must be in `out`. `changed` counts the archive and its linker script. */
 bool archive_update(struct arena *arena, const struct emit_options *options, struct outputs outputs,
                     size_t *changed, struct error *err);
 

@@ -36,8 +36,7 @@ static bool is_plain(const char *text)
     return text[strspn(text, PLAIN)] == '\0';
 }
 
-/* For make, and then for the shell of a recipe. */
-static const char *make_word(struct arena *arena, const char *text)
+const char *buildfile_make_word(struct arena *arena, const char *text)
 {
     if (is_plain(text))
         return text;
@@ -59,9 +58,9 @@ static const char *make_word(struct arena *arena, const char *text)
 
 static char *make_quote(struct arena *arena, struct argument argument)
 {
-    return arena_printf(arena, "%s%s%s", make_word(arena, argument.before),
+    return arena_printf(arena, "%s%s%s", buildfile_make_word(arena, argument.before),
                         argument.after ? "$(kforge_out)" : "",
-                        argument.after ? make_word(arena, argument.after) : "");
+                        argument.after ? buildfile_make_word(arena, argument.after) : "");
 }
 
 static void make_source(struct buffer *out, const char *name, const char *flags)
@@ -141,7 +140,7 @@ static struct strings real_steps(struct arena *arena, const char *path)
 }
 
 /* Between real paths, since ".." does not retrace a link. */
-static const char *way_between(struct arena *arena, const char *from, const char *to)
+const char *buildfile_way(struct arena *arena, const char *from, const char *to)
 {
     struct strings up = real_steps(arena, from), down = real_steps(arena, to);
     size_t shared = 0;
@@ -187,20 +186,15 @@ static bool is_cuda_source(const struct output *output)
 static struct strings runtime_libs(const struct writer *writer, struct outputs outputs,
                                    enum need need)
 {
-    bool cuda = false, cxx = false, openmp = false;
-    for (const struct output *at = outputs.items; at < outputs.items + outputs.count; at++) {
-        if (at->need != need)
-            continue;
-        cuda |= at->language == LANGUAGE_CUDA;
-        cxx |= at->language == LANGUAGE_CXX;
-        openmp |=
-            strings_has(at->flags, "-fopenmp") || strings_has(at->flags, "-Xcompiler=-fopenmp");
-    }
+    struct runtimes runtimes = {0};
+    for (const struct output *at = outputs.items; at < outputs.items + outputs.count; at++)
+        if (at->need == need)
+            output_add_runtimes(at, &runtimes);
     struct strings libs = {0};
-    if (openmp)
+    if (runtimes.openmp)
         strings_add(writer->arena, &libs, writer->dialect->openmp_libs);
-    if (cuda || cxx)
-        strings_add(writer->arena, &libs, cuda ? writer->dialect->cuda_libs : "-lstdc++");
+    if (runtimes.cuda || runtimes.cxx)
+        strings_add(writer->arena, &libs, runtimes.cuda ? writer->dialect->cuda_libs : "-lstdc++");
     return libs;
 }
 
@@ -228,7 +222,7 @@ static char *write_file(struct arena *arena, const struct dialect *dialect,
     struct writer writer = {.arena = arena,
                             .dialect = dialect,
                             .root = options->root,
-                            .way_to_root = way_between(arena, options->out, options->root)};
+                            .way_to_root = buildfile_way(arena, options->out, options->root)};
     buffer_printf(&writer.out, "# " OUTPUT_MARK "\n#\n%s", embedded_text(dialect->head));
     /* Before the runtimes, which these may need. */
     if (options->libs.count)

@@ -13,4 +13,10 @@ char *buildfile_make(struct arena *arena, const struct emit_options *options,
 char *buildfile_cmake(struct arena *arena, const struct emit_options *options,
                       struct outputs outputs);
 
+/* A word for make, and then for the shell of a recipe. It may use the variable kforge_hash. */
+const char *buildfile_make_word(struct arena *arena, const char *text);
+
+/* The steps from one folder to another, each after a slash: "/../src". */
+const char *buildfile_way(struct arena *arena, const char *from, const char *to);
+
 #endif

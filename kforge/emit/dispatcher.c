@@ -1,5 +1,6 @@
 #include "emit/dispatcher.h"
 
+#include "emit/fence.h"
 #include "emit/guard.h"
 #include "emit/output.h"
 #include "emit/wrap.h"
@@ -34,9 +35,13 @@ static void try_winner(struct writer *writer, const struct route *route, size_t 
     if (!guard->call)
         *guard = guard_write(writer->arena, writer->dispatcher->kernel, shape);
     declare(writer, route->winners[shape]);
+    wrap_code(&writer->declarations, "%sint %s" FENCE_SUFFIX "(void);",
+              route->arch.gpu ? "extern \"C\" " : "", route->winners[shape]);
 
     struct buffer *out = &writer->body;
     wrap_code(out, "        if (kforge_admits(&kforge_call, %s) &&", guard->call);
+    wrap_code(out, "            kforge_compiled(&kforge_call, %s" FENCE_SUFFIX "()) &&",
+              route->winners[shape]);
     wrap_code(out, "            kforge_served(&kforge_call, %s(%s), \"%s\"))",
               route->winners[shape], writer->arguments, describe(writer, route, shape));
     buffer_puts(out, "            return kforge_call.status;\n");
@@ -113,7 +118,7 @@ static void write_heading(struct buffer *out, const char *name, bool bridged)
 char *dispatcher_text(struct arena *arena, const struct dispatcher *dispatcher)
 {
     const struct kernel *kernel = dispatcher->kernel;
-    const char *name = unit_public_name(arena, kernel, dispatcher->gpu);
+    const char *name = dispatcher->name;
     bool bridged = dispatcher->gpu && kernel->language != LANGUAGE_CUDA;
     struct unit bridge = bridged ? unit_bridge(arena, kernel) : (struct unit){0};
     struct writer writer = {

@@ -16,6 +16,7 @@ struct route {
 struct dispatcher {
     const struct kernel *kernel;
     bool gpu;
+    const char *name;
     const char *reference; /* the entry function of its unit */
     struct route *routes;  /* in the order that they are tried */
     size_t route_count;

@@ -14,12 +14,14 @@ struct emit_kernel {
 
 struct emit_options {
     const char *root, *out; /* absolute */
+    const char *name_space; /* goes between "kf_" and each kernel's name; NULL: none */
     const struct arch *archs;
     size_t arch_count;
     const struct emit_kernel *kernels;
     size_t kernel_count;
     struct strings libs; /* linker flags that the references need */
     bool library;        /* also compile libkforge_kernels.a, if it is stale */
+    bool link;           /* and with it write what links it on this machine */
     int jobs;
     struct notes notes;
 };

@@ -19,6 +19,15 @@ bool header_offers(const struct emit_options *options, const struct kernel *kern
     return kernel->language == LANGUAGE_CUDA ? gpu : !gpu || header_lists_gpu(options);
 }
 
+char *header_name(struct arena *arena, const struct emit_options *options,
+                  const struct kernel *kernel, bool gpu)
+{
+    struct kernel named = *kernel;
+    if (options->name_space)
+        named.name = arena_printf(arena, "%s_%s", options->name_space, kernel->name);
+    return unit_public_name(arena, &named, gpu);
+}
+
 /* CUDA's element types are all structs, and are only pointed to, so their names are enough. */
 static void collect_structs(struct arena *arena, const struct kernel *kernel,
                             struct strings *structs)
@@ -55,15 +64,16 @@ static void add_types(struct buffer *out, struct arena *arena, const struct emit
 static void add_functions(struct buffer *out, struct arena *arena,
                           const struct emit_options *options, const struct kernel *kernel)
 {
-    const char *on_device = unit_public_name(arena, kernel, true);
+    const char *on_device = header_name(arena, options, kernel, true);
     buffer_putc(out, '\n');
     if (header_offers(options, kernel, true))
         wrap_code(out, "%s;", unit_declaration(arena, kernel, on_device, true));
     else
         buffer_printf(out, "/* %s needs a GPU in the setting `arch`. */\n", on_device);
     if (header_offers(options, kernel, false))
-        wrap_code(out, "%s;",
-                  unit_declaration(arena, kernel, unit_public_name(arena, kernel, false), false));
+        wrap_code(
+            out, "%s;",
+            unit_declaration(arena, kernel, header_name(arena, options, kernel, false), false));
 }
 
 char *header_text(struct arena *arena, const struct emit_options *options)

@@ -4,6 +4,7 @@
 #include "emit/buildfile.h"
 #include "emit/copy.h"
 #include "emit/dispatcher.h"
+#include "emit/fence.h"
 #include "emit/header.h"
 #include "target/toolchain.h"
 
@@ -57,8 +58,10 @@ static const char *add_winner(struct lister *lister, const struct kernel *kernel
 {
     struct arena *arena = lister->arena;
     struct unit unit = {.language = arch.gpu ? LANGUAGE_CUDA : LANGUAGE_C};
-    if (winner && winner->source)
+    if (winner && winner->source) {
         unit = unit_winner(arena, kernel, arch.name, shape, winner->source);
+        unit.text = fence_winner(arena, kernel, arch, unit);
+    }
     const char *number = shape ? arena_printf(arena, ".%zu", shape + 1) : "";
     add(lister, (struct output){
                     .name = arena_printf(arena, "%s.%s%s%s", kernel->name, arch.name, number,
@@ -128,6 +131,7 @@ static bool add_function(struct lister *lister, struct dispatcher dispatcher,
         arena_printf(lister->arena, "%s%s", dispatcher.kernel->name, dispatcher.gpu ? "" : ".cpu");
     struct output output = portable_source(
         lister, stem, dispatcher.gpu ? LANGUAGE_CUDA : LANGUAGE_C, (struct strings){0});
+    dispatcher.name = header_name(lister->arena, options, dispatcher.kernel, dispatcher.gpu);
     output.text = dispatcher_text(lister->arena, &dispatcher);
     output.uses_headers = true;
     add(lister, output);
@@ -161,6 +165,14 @@ static bool check_name(struct arena *arena, const struct emit_options *options,
                             name, other->name);
     }
     return true;
+}
+
+void output_add_runtimes(const struct output *source, struct runtimes *runtimes)
+{
+    runtimes->cuda |= source->language == LANGUAGE_CUDA;
+    runtimes->cxx |= source->language == LANGUAGE_CXX;
+    runtimes->openmp |=
+        strings_has(source->flags, "-fopenmp") || strings_has(source->flags, "-Xcompiler=-fopenmp");
 }
 
 bool output_list(struct arena *arena, const struct emit_options *options, struct outputs *outputs,

@@ -10,6 +10,7 @@
 #define OUTPUT_HEADER "kforge_kernels.h"
 #define OUTPUT_HELPERS "kforge_dispatch.h"
 #define OUTPUT_LIBRARY "libkforge_kernels.a"
+#define OUTPUT_SCRIPT "kforge_libs.ld"
 #define OUTPUT_STATE ".kforge" /* a folder for the lock, the manifest and objects */
 
 /* When a file is compiled, or a library linked. The build decides, so that what is emitted does
@@ -36,6 +37,13 @@ struct outputs {
     struct output *items;
     size_t count;
 };
+
+/* What sources must be linked with. */
+struct runtimes {
+    bool cuda, cxx, openmp;
+};
+
+void output_add_runtimes(const struct output *source, struct runtimes *runtimes);
 
 bool output_list(struct arena *arena, const struct emit_options *options, struct outputs *outputs,
                  struct error *err);

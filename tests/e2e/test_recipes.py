@@ -1,9 +1,11 @@
 """Every recipe compiles where it claims to, and passes the judge at awkward sizes."""
 
+import platform
 import re
 import shutil
 
 import pytest
+from emitted import plant
 from operations import attention, convolution, dense_layer, layer_norm, linear, softmax, update
 from project import REPOSITORY
 
@@ -91,6 +93,23 @@ def test_cpu_recipes_compile_without_warnings(project, drafts, arch):
     project.shell(compiler, *flags, *STRICT, "-fsyntax-only", *files)
 
 
+def as_winner(project, arch, draft):
+    """The file that is emitted if the draft wins."""
+    plant(project, arch, kernel_of(draft), draft.read_text())
+    project.run("--arch", arch, "--miss", "reference")
+    return project.out / f"{kernel_of(draft)}.{arch}{draft.suffix}"
+
+
+@pytest.mark.heavy
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the flags are for x86-64")
+def test_cpu_winners_compile_under_other_flags(project, drafts):
+    files, _ = drafts(CPU_KERNELS, "x86-64-v3")
+    for draft in {recipe_of(file): file for file in files}.values():
+        source = as_winner(project, "x86-64-v3", draft)
+        for command in ("gcc -std=c11 -O2 -fopenmp", "clang -march=x86-64-v4 -O1", "gcc -std=c99"):
+            project.shell(*command.split(), *STRICT, "-c", source)
+
+
 def claims(recipe):
     """The oldest architecture that the recipe claims, and those of the usual ones that it does."""
     oldest, later = re.search(r"arch +sm_(\d+)(\+?)", (RECIPES / recipe).read_text()).groups()
@@ -126,6 +145,16 @@ def test_gpu_recipe_uses_nothing_that_the_judge_forbids(project, drafts, nvcc, v
     files, _ = drafts(GPU_KERNELS, "sm_90")
     draft = next(file for file in files if recipe_of(file) == recipe)
     project.shell(*vet, "sm_90", kernel_of(draft), draft)
+
+
+@pytest.mark.architectures
+@pytest.mark.parametrize("recipe", sorted(names("*.cu")))
+def test_gpu_winner_compiles_for_other_architectures(project, drafts, nvcc, recipe):
+    files, _ = drafts(GPU_KERNELS, "sm_90")
+    source = as_winner(project, "sm_90", next(f for f in files if recipe_of(f) == recipe))
+    targets = [f"-gencode=arch=compute_{level},code=sm_{level}" for level in (75, 90)]
+    strict = ["-Werror=all-warnings", "-Xcompiler=" + ",".join(STRICT)]
+    project.shell(nvcc, *targets, *strict, "-c", source)
 
 
 @pytest.mark.gpu

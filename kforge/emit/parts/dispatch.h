@@ -62,6 +62,12 @@ KFORGE_HELPER bool kforge_admits(struct kforge_call *call, const char *objection
     return kforge_holds(call, !objection, objection);
 }
 
+KFORGE_HELPER bool kforge_compiled(struct kforge_call *call, int present)
+{
+    return kforge_holds(call, present,
+                        "the winner was left out, since the compiler's flags do not suit it");
+}
+
 KFORGE_HELPER bool kforge_served(struct kforge_call *call, int status, const char *winner)
 {
     call->status = status;
