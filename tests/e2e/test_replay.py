@@ -32,15 +32,23 @@ def replay(project, recording, judge=None):
     return records, row["trials"]
 
 
+def judges_of_finals(project):
+    (journal,) = project.cache.rglob("journal.jsonl")
+    records = map(json.loads, journal.read_text().splitlines())
+    return [record["judge"] for record in records if "judge" in record]
+
+
 def test_only_the_finals_of_an_older_judge_are_run_again(project):
     _, trials = replay(project, REPOSITORY / "tests/formats/journal-1")
-    assert trials == 1
+    assert trials == 0
+    assert judges_of_finals(project) == [1, 1, JUDGE_VERSION]
 
 
 @pytest.mark.parametrize("recording", RECORDINGS, ids=lambda folder: folder.name)
 def test_a_recorded_search_replays(project, recording):
     records, trials = replay(project, recording, JUDGE_VERSION)
     assert trials == 0
+    assert len(judges_of_finals(project)) == sum("judge" in record for record in records)
 
     rows = [json.loads(line) for line in project.run("dataset").out.splitlines()]
     assert len(rows) == sum("verdict" in record for record in records)
