@@ -6,11 +6,13 @@
 # check-heavy  the tests that run long or start real servers, which .ci/run installs
 # bench-cache  time lookups in remotes and in a large cache
 # bench-idle   time builds that have nothing to do, beside find
+# bench-call   time what a dispatcher adds to a call
 # bench        time examples/headline beside PyTorch, and write $(BENCH_PAGE) and its chart
 # sanitize     `unit` and `e2e` under ASan and UBSan, in a build folder of their own
 # fuzz         run each of $(FUZZ_TARGETS) for $(FUZZ_SECONDS), under the same sanitizers
 # lint         formatters and analysers
-# install      into $(DESTDIR)$(PREFIX)
+# install      into $(DESTDIR)$(PREFIX); `uninstall` removes it
+# deb          a Debian package, in $(BUILD)/deb
 # dist         a folder and a tarball that carry their libraries
 #
 # KFORGE=PATH tests a program that is already built. PYTEST_FLAGS go to pytest.
@@ -29,6 +31,7 @@ PACKAGES := libcjson libsodium libxxhash lmdb
 VERSION = $(shell sed -n 's/.*KFORGE_VERSION "\(.*\)"/\1/p' kforge/cmd/version.h)
 DIST = $(BUILD)/dist/kforge-$(VERSION)-$(shell uname -m)
 CMAKE_PACKAGE := $(addprefix $(BUILD)/share/cmake/kforge/kforge,Config.cmake ConfigVersion.cmake)
+INSTALL_ALL = tools/install.sh $(BUILD)/bin/kforge $(BUILD)/share/cmake/kforge
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 PYTEST = $(shell tools/packages.sh python) -m pytest --kforge='$(KFORGE)' $(PYTEST_FLAGS)
@@ -46,8 +49,7 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/t
 DRIVERS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/drivers/*.c))
 
 .PHONY: all demo check unit e2e check-gpu check-archs sanitize lint install dist clean FORCE
-.PHONY: check-heavy bench bench-cache
-.PHONY: fuzz bench-idle
+.PHONY: check-heavy fuzz bench bench-cache bench-idle bench-call uninstall deb
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -113,10 +115,10 @@ check:
 unit: $(UNIT_TESTS)
 	@for test in $^; do $$test || exit; done
 
-e2e: $(KFORGE) $(DRIVERS)
+e2e: $(KFORGE) $(CMAKE_PACKAGE) $(DRIVERS)
 	$(PYTEST) -n auto --dist loadfile
 
-check-heavy: $(KFORGE) $(DRIVERS)
+check-heavy: $(KFORGE) $(CMAKE_PACKAGE) $(DRIVERS)
 	PATH='$(CURDIR)/build/seaweedfs/bin':"$$PATH" $(PYTEST) -m heavy
 
 bench-cache: $(KFORGE) $(DRIVERS)
@@ -124,6 +126,9 @@ bench-cache: $(KFORGE) $(DRIVERS)
 
 bench-idle: $(KFORGE) $(BUILD)/drivers/plant
 	$(shell tools/packages.sh python) examples/bench/idle.py $(KFORGE)
+
+bench-call: $(KFORGE) $(BUILD)/drivers/plant
+	$(shell tools/packages.sh python) examples/bench/dispatch.py $(KFORGE)
 
 check-gpu: $(KFORGE)
 	$(PYTEST) -m gpu
@@ -152,13 +157,21 @@ fuzz:
 lint:
 	tools/lint.sh -std=c11 $(ALL_CPPFLAGS)
 
-install: $(BUILD)/bin/kforge
-	install -D -m 755 $< '$(DESTDIR)$(PREFIX)/bin/kforge'
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/doc/kforge' README.md
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/doc/kforge/docs' docs/*.md
+install: all
+	$(INSTALL_ALL) '$(DESTDIR)$(PREFIX)'
 
-dist: $(BUILD)/dist/kforge
-	tools/dist.sh $< $(DIST) $(shell pkg-config --variable=libdir libcurl)/libcurl.so.4
+uninstall:
+	tools/install.sh --remove '$(DESTDIR)$(PREFIX)'
+
+deb: all
+	rm -rf $(BUILD)/deb
+	$(INSTALL_ALL) $(BUILD)/deb/root/usr
+	tools/deb.sh $(BUILD)/deb $(VERSION)
+
+dist: all $(BUILD)/dist/kforge
+	rm -rf $(DIST)
+	$(INSTALL_ALL) $(DIST)
+	tools/dist.sh $(BUILD)/dist/kforge $(DIST) $(shell pkg-config --variable=libdir libcurl)/libcurl.so.4
 
 clean:
 	rm -rf $(BUILD)

@@ -1,7 +1,7 @@
 #!/bin/sh
-# dist.sh PROGRAM FOLDER LOADED: makes FOLDER and FOLDER.tar.gz from the program, the manual, the
-# library that the program loads at run time, and every shared library that those two need, other
-# than the C library's, which must be the host's.
+# dist.sh PROGRAM FOLDER LOADED: makes FOLDER.tar.gz from an installation in FOLDER. It puts in the
+# program, the library that it loads at run time, and every shared library that those two need,
+# other than the C library's, which must be the host's.
 set -eu
 program=$1
 folder=$2
@@ -18,11 +18,7 @@ list_packages() {
     list_libraries | sed 's|.*/|*/|' | xargs dpkg-query -S 2>/dev/null | sed 's/[:,].*//' | sort -u
 }
 
-rm -rf "$folder"
-install -D -m 755 "$program" "$folder/bin/kforge"
-install -D -m 644 -t "$folder/share/doc/kforge" README.md
-install -D -m 644 -t "$folder/share/doc/kforge/docs" docs/*.md
-
+install -m 755 "$program" "$folder/bin/kforge"
 list_libraries | xargs install -D -m 644 -t "$folder/lib/kforge"
 for package in $(list_packages); do
     licence=/usr/share/doc/$package/copyright

@@ -8,7 +8,7 @@ files() {
 }
 
 files '*.c' '*.h' '*.cpp' '*.cu' '*.cuh' | xargs clang-format --dry-run --Werror
-files '*.sh' .ci/run | xargs shellcheck
+files '*.sh' '*.bash' .ci/run | xargs shellcheck
 ruff check .
 ruff format --check .
 mypy

@@ -43,13 +43,18 @@ list_missing() {
         need 'python3-pytest python3-pytest-xdist' find_python
         ;;
     heavy)
+        need cmake command -v cmake
         need curl command -v curl
+        need groff-base command -v groff
+        need meson command -v meson
         need munge test -x /usr/sbin/munged
         need nginx test -x /usr/sbin/nginx
+        need ninja-build command -v ninja
         need openssh-server test -x /usr/sbin/sshd
         need openssl command -v openssl
         need strace command -v strace
         need 'slurmctld slurmd slurm-client' test -x /usr/sbin/slurmd -a -x /usr/sbin/slurmctld
+        need zsh command -v zsh
         ;;
     fuzz)
         need clang command -v clang

@@ -15,11 +15,11 @@ static bool read_folder(struct arena *arena, const struct assignment *assignment
     return *assignment->value || assignment_refuse(assignment, "name a folder", err);
 }
 
-static bool read_file(struct arena *arena, const struct assignment *assignment, void *field,
+static bool read_word(struct arena *arena, const struct assignment *assignment, void *field,
                       struct error *err)
 {
     *(const char **)field = arena_strdup(arena, assignment->value);
-    return *assignment->value || assignment_refuse(assignment, "name a file", err);
+    return *assignment->value || assignment_refuse(assignment, "give a value", err);
 }
 
 const struct option options[] = {
@@ -31,11 +31,11 @@ const struct option options[] = {
     {'v', "verbose", NULL, NULL, FIELD(verbose), NULL, "show every trial and decision"},
     {0, "json", NULL, NULL, FIELD(json), NULL, "print the result as JSON"},
     {0, "lib", NULL, NULL, FIELD(lib), "build tune", "also compile libkforge_kernels.a"},
-    {0, "link", NULL, NULL, FIELD(link), "build tune", "the same, and write kforge_libs.ld"},
+    {0, "link", NULL, NULL, FIELD(link), "build tune", "as --lib, and also write kforge_libs.ld"},
     {0, "brief", NULL, NULL, FIELD(brief), "build", "no table if no emitted file changes"},
     {0, "keep", NULL, NULL, FIELD(keep), "try", "cache a candidate that beats the winner"},
     {0, "quick", NULL, NULL, FIELD(quick), "try", "only the cheap checks that steer a search"},
-    {'o', "output", "FILE", read_file, FIELD(output), "report",
+    {'o', "output", "FILE", read_word, FIELD(output), "report",
      "where to write the page; - is standard output"},
     {0, "all", NULL, NULL, FIELD(all), "cache", "push or export every project's entries"},
     {0, "unbeaten", NULL, NULL, FIELD(unbeaten), "cache", "also push entries that have no winner"},
@@ -43,6 +43,8 @@ const struct option options[] = {
      "what gc may leave: 500M, 2G"},
     {0, "max-age", "TIME", assignment_duration, FIELD(max_age), "cache",
      "how long gc lets things lie unused"},
+    {0, "generate", "WORD", read_word, FIELD(generate), NULL,
+     "print a manual page or completions: man, man-conf, bash or zsh"},
     {'h', "help", NULL, NULL, FIELD(help), NULL, "show this help"},
     {0, "version", NULL, NULL, FIELD(version), NULL, "show the version"},
 };
@@ -59,6 +61,21 @@ bool option_serves(struct arena *arena, const struct option *option, const struc
 {
     return !option->commands ||
            strings_has(text_split(arena, option->commands, " "), command->name);
+}
+
+const char *option_usage(struct arena *arena, const struct option *option)
+{
+    const char *letter = option->letter ? arena_printf(arena, "-%c,", option->letter) : "";
+    return arena_printf(arena, "%3s --%s %s", letter, option->name,
+                        option->kind ? option->kind : "");
+}
+
+const char *option_meaning(struct arena *arena, const struct option *option)
+{
+    if (!option->commands)
+        return option->help;
+    return arena_printf(arena, "%s (%s)", option->help,
+                        strings_join(arena, text_split(arena, option->commands, " "), ", "));
 }
 
 /* Takes the next word as the value, unless one was attached to the option. */
@@ -185,8 +202,6 @@ static bool check_usage(const struct parser *parser, struct error *err)
 {
     const struct arguments *arguments = parser->arguments;
     const struct command *command = arguments->command;
-    if (!command->run)
-        return error_usage(err, "'kforge %s' is not built yet in this version", command->name);
     for (size_t i = 0; i < option_count; i++)
         if (parser->used[i] && !option_serves(parser->arena, &options[i], command))
             return error_usage(err, "'kforge %s' takes no --%s", command->name, options[i].name);

@@ -10,9 +10,9 @@ struct arguments {
     bool command_given; /* false: `build` is implied */
     struct strings operands;
     struct assignments settings;
-    struct strings folders; /* of each -C, in order */
-    const char *output;     /* NULL: not given */
-    int jobs;               /* 0: one for each core */
+    struct strings folders;        /* of each -C, in order */
+    const char *output, *generate; /* NULL: not given */
+    int jobs;                      /* 0: one for each core */
     bool dry_run, quiet, verbose, json, help, version, lib, link, brief, keep, quick, all, unbeaten;
     double max_size, max_age; /* in bytes and seconds; 0: not given */
 };
@@ -31,6 +31,10 @@ extern const struct option options[];
 extern const size_t option_count;
 
 bool option_serves(struct arena *arena, const struct option *option, const struct command *command);
+
+/* For help: "-j, --jobs N", and what it does, with the commands that take it. */
+const char *option_usage(struct arena *arena, const struct option *option);
+const char *option_meaning(struct arena *arena, const struct option *option);
 
 /* `argv` is NULL-terminated, and does not hold the program's name. */
 bool arguments_parse(struct arena *arena, const char *const *argv, struct arguments *arguments,

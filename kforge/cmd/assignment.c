@@ -232,7 +232,7 @@ bool assignment_path(struct arena *arena, const struct assignment *assignment, v
 }
 
 /* Reads one item. A quote counts only at its start or after a letter such as -I, so that "Bob's"
- * and -DA="b" stay as they are. */
+ * and -DA="b c" stay as they are. */
 static const char *read_item(const char *at, comma_rule *separates, struct buffer *item)
 {
     if (at[0] == '-' && isalpha((unsigned char)at[1]) && is_quote(at[2])) {
@@ -247,8 +247,12 @@ static const char *read_item(const char *at, comma_rule *separates, struct buffe
         at = close + 1;
     }
     while (*at && !isspace((unsigned char)*at) &&
-           !(*at == ',' && separates(buffer_text(item), at + 1)))
-        buffer_putc(item, *at++);
+           !(*at == ',' && separates(buffer_text(item), at + 1))) {
+        const char *close = text_starts(at, "=\"") ? strchr(at + 2, '"') : NULL;
+        size_t length = close ? (size_t)(close + 1 - at) : 1;
+        buffer_add(item, at, length);
+        at += length;
+    }
     return at;
 }
 

@@ -89,14 +89,15 @@ bool build_project(const struct project *project, enum goal goal, struct error *
         goal != GOAL_BUILD || project->config.miss != MISS_FAIL || check_misses(project, jobs, err);
     if (hit && !emit(project, jobs, &changed, err))
         return false;
-    if (changed || !project->arguments->brief || project->arguments->json)
+    bool summarised = changed || !project->arguments->brief || project->arguments->json;
+    if (summarised)
         plan_print_summary(project, jobs, "reference");
     if (goal == GOAL_TUNE && jobs.count && !chosen)
         return error_status(err, STATUS_WAITING,
                             "nothing was searched, since this machine lacks the hardware");
     if (!hit || !check_waiting(project, jobs, err))
         return false;
-    idle_stamp(project, jobs);
+    idle_stamp(project, jobs, summarised);
     return true;
 }
 

@@ -13,6 +13,8 @@ struct cache_operands {
 typedef bool cache_action(const struct project *project, struct cache_operands operands,
                           struct error *err);
 
+struct strings cache_action_names(struct arena *arena);
+
 /* cache_upkeep.c */
 cache_action cache_action_stats, cache_action_list, cache_action_check, cache_action_gc;
 

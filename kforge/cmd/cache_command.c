@@ -31,16 +31,22 @@ static const struct action {
     {"keygen", " FILE", cache_action_keygen, TAKES_FILE | NEEDS_NO_CACHE},
 };
 
+struct strings cache_action_names(struct arena *arena)
+{
+    struct strings names = {0};
+    for (size_t i = 0; i < COUNT_OF(actions); i++)
+        strings_add(arena, &names, actions[i].name);
+    return names;
+}
+
 static const struct action *find_action(struct arena *arena, struct strings words,
                                         struct error *err)
 {
     const char *word = words.count ? words.items[0] : "";
-    struct strings names = {0};
-    for (size_t i = 0; i < COUNT_OF(actions); i++) {
+    for (size_t i = 0; i < COUNT_OF(actions); i++)
         if (text_equal(actions[i].name, word))
             return &actions[i];
-        strings_add(arena, &names, actions[i].name);
-    }
+    struct strings names = cache_action_names(arena);
     const char *closest = words.count ? text_closest(word, names) : NULL;
     if (closest)
         (void)error_usage(err, "'%s' is no action; did you mean '%s'?", word, closest);

@@ -10,13 +10,13 @@ struct project;
 typedef bool command_runner(const struct project *project, struct error *err);
 
 command_runner build_run, tune_run, status_run, show_run, try_run, verify_run, dataset_run,
-    cache_run, lock_run, makefile_run, init_run, report_run;
+    cache_run, lock_run, makefile_run, init_run, doctor_run, report_run;
 
 struct command {
     const char *name;
     const char *operands; /* for help: "NAME FILE..." */
     size_t fewest, most;
-    command_runner *run; /* NULL: not built yet */
+    command_runner *run;
     bool changes_nothing;
     const char *help;
     bool settings_only;       /* the project comes without its kernels and cache */

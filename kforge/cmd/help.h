@@ -7,4 +7,7 @@
 /* For one command, or for the program if `command` is NULL. */
 void help_print(struct arena *arena, const struct command *command, FILE *stream);
 
+/* A manual page, or a shell's completions. */
+bool help_generate(struct arena *arena, const char *kind, FILE *stream, struct error *err);
+
 #endif

@@ -175,7 +175,7 @@ static const char *summary_of(const struct project *project, struct jobs jobs)
     return copy;
 }
 
-void idle_stamp(const struct project *project, struct jobs jobs)
+void idle_stamp(const struct project *project, struct jobs jobs, bool summarised)
 {
     struct counters counted = cache_counters(project->cache);
     struct stamp stamp = {.made = time(NULL), .hits = counted.of[COUNTER_LOCAL_HITS]};
@@ -190,7 +190,7 @@ void idle_stamp(const struct project *project, struct jobs jobs)
             return;
         stamp.minds_hardware |= job->rechecked;
     }
-    stamp.summary = summary_of(project, jobs);
+    stamp.summary = summarised ? summary_of(project, jobs) : "";
     if (stamp.summary)
         write_stamp(project, &stamp);
 }

@@ -16,6 +16,6 @@ void idle_watch(const struct arguments *arguments);
 bool idle_repeat(const struct project *project);
 
 /* After a build that succeeded. */
-void idle_stamp(const struct project *project, struct jobs jobs);
+void idle_stamp(const struct project *project, struct jobs jobs, bool summarised);
 
 #endif

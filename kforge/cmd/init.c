@@ -3,6 +3,7 @@
 #include "cmd/command.h"
 #include "cmd/conf.h"
 #include "cmd/project.h"
+#include "scan/proposal.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -46,8 +47,43 @@ static bool write_conf(const struct project *project, bool *written, struct erro
     return true;
 }
 
+static struct json *to_json(bool written, struct proposals proposals)
+{
+    struct json *json = json_new_object();
+    json_put_bool(json, "written", written);
+    struct json *drafts = json_put(json, "drafts", json_new_array());
+    for (const struct proposal *at = proposals.items; at < proposals.items + proposals.count;
+         at++) {
+        struct json *draft = json_put(drafts, NULL, json_new_object());
+        json_put_string(draft, "function", at->function);
+        json_put_string(draft, "file", at->file);
+        json_put_number(draft, "line", at->line);
+        json_put_string(draft, "text", at->text);
+    }
+    return json;
+}
+
+static void print_drafts(const struct project *project, struct proposals proposals)
+{
+    note(project->notes, NOTE_INFO,
+         proposals.count ? "put a draft above its function, check the roles, and replace each '?'"
+                         : "found no function that looks like a kernel and has no annotation");
+    for (size_t i = 0; i < proposals.count; i++)
+        printf("\n%s:%d:\n%s", proposals.items[i].file, proposals.items[i].line,
+               proposals.items[i].text);
+}
+
 bool init_run(const struct project *project, struct error *err)
 {
     bool written;
-    return write_conf(project, &written, err);
+    struct scan_options scan = project_scan_options(project);
+    struct proposals proposals;
+    if (!write_conf(project, &written, err) ||
+        !proposals_find(project->arena, &scan, &proposals, err))
+        return false;
+    if (project->arguments->json)
+        project_print_json(project, to_json(written, proposals));
+    else
+        print_drafts(project, proposals);
+    return true;
 }

@@ -81,6 +81,8 @@ static bool run(struct arena *arena, const char *const *argv, struct error *err)
         return announce_failure(arguments.command);
     if (arguments.help)
         help_print(arena, arguments.command_given ? arguments.command : NULL, stdout);
+    else if (arguments.generate)
+        return help_generate(arena, arguments.generate, stdout, err);
     else if (arguments.version)
         puts("kforge " KFORGE_VERSION);
     else

@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-static struct scan_options scan_options_of(const struct project *project)
+struct scan_options project_scan_options(const struct project *project)
 {
     const struct config *config = &project->config;
     return (struct scan_options){
@@ -30,7 +30,7 @@ static struct scan_options scan_options_of(const struct project *project)
 bool project_survey(struct project *project, struct error *err)
 {
     struct arena *arena = project->arena;
-    struct scan_options scan = scan_options_of(project);
+    struct scan_options scan = project_scan_options(project);
     return arch_resolve(arena, project->config.arch, &project->archs, &project->arch_count, err) &&
            walk_project(arena, &scan, &project->annotated, err);
 }
@@ -39,7 +39,7 @@ static bool read_kernels(struct project *project, struct error *err)
 {
     struct arena *arena = project->arena;
     const char *root = project->config.root;
-    struct scan_options scan = scan_options_of(project);
+    struct scan_options scan = project_scan_options(project);
     scan.walked = &project->annotated;
     if (!pins_read(arena, path_join(arena, root, PINS_FILE), &project->pins, err) ||
         !scan_project(arena, &scan, &project->kernels, &project->kernel_count, err))

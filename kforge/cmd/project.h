@@ -6,6 +6,7 @@
 #include "cmd/console.h"
 #include "cmd/settings.h"
 #include "report/searches.h"
+#include "scan/scan.h"
 #include "store/cache.h"
 #include "store/pins.h"
 
@@ -31,8 +32,7 @@ struct project {
     struct fleet *fleet; /* NULL: no runner is set */
 };
 
-/* Reads the settings. The first four members are the caller's to set. Close it whatever the result.
- */
+/* Reads the settings. The caller sets the first five members, and closes it whatever the result. */
 bool project_open(struct project *project, struct error *err);
 void project_close(struct project *project);
 
@@ -42,6 +42,7 @@ bool project_load(struct project *project, struct error *err);
 
 /* The same in other parts, for a command that asked for the settings only. */
 bool project_scan(struct project *project, struct error *err);
+struct scan_options project_scan_options(const struct project *project);
 struct cache_options project_cache_options(const struct project *project);
 
 bool project_check_names(const struct project *project, struct strings names, struct error *err);

@@ -243,6 +243,13 @@ const struct setting *settings_find(const char *name)
     return NULL;
 }
 
+const char *settings_meaning(struct arena *arena, const struct setting *setting)
+{
+    return *setting->initial
+               ? arena_printf(arena, "%s (default: %s)", setting->help, setting->initial)
+               : setting->help;
+}
+
 char *settings_flag(struct arena *arena, const struct setting *setting)
 {
     char *flag = arena_printf(arena, "--%s", setting->name);

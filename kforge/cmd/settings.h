@@ -53,6 +53,9 @@ const struct setting *settings_find(const char *name);
 /* "--max-time" */
 char *settings_flag(struct arena *arena, const struct setting *setting);
 
+/* Its help, with its default. */
+const char *settings_meaning(struct arena *arena, const struct setting *setting);
+
 /* The default of cache_dir. */
 const char *settings_usual_cache(struct arena *arena);
 

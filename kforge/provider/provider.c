@@ -1,5 +1,6 @@
 #include "provider/provider.h"
 
+#include "base/file.h"
 #include "base/host.h"
 #include "base/text.h"
 #include "provider/backend.h"
@@ -104,6 +105,16 @@ struct provider *provider_open(struct arena *arena, const char *name,
     bool ok = parse_effort(provider->options.effort, &provider->effort, err) &&
               check_effort(provider, kind, err);
     return ok ? provider : NULL;
+}
+
+bool provider_is_ready(const struct provider *provider, struct error *err)
+{
+    if (provider->service && provider->service->lacks_key)
+        return error_set(err, "%s: %s", provider->name, provider->service->key_origin);
+    struct arena *arena = arena_new();
+    bool found = provider->ask != command_ask || path_find_program(arena, provider->target);
+    arena_free(arena);
+    return found || error_set(err, "%s is no program that can be run", provider->target);
 }
 
 enum ask_end provider_ask(struct provider *provider, const struct ask *ask, struct error *err)

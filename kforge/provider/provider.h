@@ -84,6 +84,9 @@ struct provider;
 struct provider *provider_open(struct arena *arena, const char *name,
                                const struct provider_options *options, struct error *err);
 
+/* Whether it has its key, or its program. It asks nothing, so a key may yet be refused. */
+bool provider_is_ready(const struct provider *provider, struct error *err);
+
 enum ask_end provider_ask(struct provider *provider, const struct ask *ask, struct error *err);
 
 /* About how many tokens `bytes` of source code and prose make, erring towards more. */

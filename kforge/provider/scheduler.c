@@ -188,8 +188,8 @@ static enum ask_end run(struct scheduler *scheduler)
 static bool check_key(struct provider *provider, struct error *err)
 {
     struct service *service = provider->service;
-    if (service->lacks_key)
-        return error_set(err, "%s: %s", provider->name, service->key_origin);
+    if (!provider_is_ready(provider, err))
+        return false;
     if (service->key_in_clear)
         note(provider->options.notes, NOTE_WARNING, "%s: %s, and goes to %s unencrypted",
              provider->name, service->key_origin, service->base);

@@ -91,12 +91,11 @@ static const char *search_text(struct html *html, struct recorded search)
 {
     const struct journal *journal = search.journal;
     struct tally tally = chapter_tally(html->arena, (struct searches){&search, 1});
-    return arena_printf(html->arena, "%s, %s, %s of which %zu failed, %s%s",
-                        html_count(html, journal->round_count, "round"),
-                        html_count(html, tally.ideas, "idea"),
-                        html_count(html, tally.judged, "candidate"), tally.failed,
-                        html_seconds(html, tally.seconds),
-                        journal->heat_count ? "" : "; unfinished");
+    return arena_printf(
+        html->arena, "%s, %s, %s of which %zu failed, %s%s",
+        html_count(html, journal->round_count, "round"), html_count(html, tally.ideas, "idea"),
+        html_count(html, tally.judged, "candidate"), tally.failed,
+        html_seconds(html, tally.seconds), journal->heat_count ? "" : "; unfinished");
 }
 
 static void put_ideas(struct html *html, const struct chapter *chapter,
@@ -148,7 +147,9 @@ static void put_record(struct html *html, const struct chapter *chapter)
         html_field(html, "Unchecked", winner->verdict.evidence);
     }
     html_field(html, "Note", chapter->job->remark ? chapter->job->remark : "");
-    html_put(html, "<dt>Contract</dt><dd><pre>%s</pre></dd><dt>Key</dt><dd><code>%s</code></dd></dl></details>\n",
+    html_put(html,
+             "<dt>Contract</dt><dd><pre>%s</pre></dd><dt>Key</dt><dd><code>%s</code></dd></dl></"
+             "details>\n",
              kernel_contract(arena, chapter->job->kernel), chapter->job->kernel->key.hex);
 }
 

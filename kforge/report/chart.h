@@ -1,4 +1,5 @@
-/* chart.h: the best time after each round, as inline SVG. With nothing to show, it draws nothing. */
+/* chart.h: the best time after each round, as inline SVG. With nothing to show, it draws nothing.
+ */
 #ifndef KFORGE_CHART_H
 #define KFORGE_CHART_H
 

@@ -48,13 +48,14 @@ static const uint16_t *count_shared(struct arena *arena, struct side before, str
         uint16_t *row = cells + i * width, *below = row + width;
         for (size_t j = after.count; j-- > 0;)
             row[j] = same(before.lines[i], after.lines[j]) ? (uint16_t)(below[j + 1] + 1)
-                     : below[j] > row[j + 1]          ? below[j]
-                                                      : row[j + 1];
+                     : below[j] > row[j + 1]               ? below[j]
+                                                           : row[j + 1];
     }
     return cells;
 }
 
-static void add_middle(struct arena *arena, struct diff *diff, struct side before, struct side after)
+static void add_middle(struct arena *arena, struct diff *diff, struct side before,
+                       struct side after)
 {
     size_t i = 0, j = 0, width = after.count + 1;
     struct arena *scratch = arena_new();

@@ -19,12 +19,12 @@ static struct chapters list_chapters(struct arena *arena, struct jobs jobs,
     for (size_t i = 0; i < jobs.count; i++) {
         const struct job *job = &jobs.items[i];
         for (size_t shape = 0; shape < job->kernel->shape_count; shape++) {
-            struct chapter chapter = {
-                .job = job,
-                .shape = shape,
-                .anchor = arena_printf(arena, "%s.%s.%zu", job->kernel->name,
-                                       job->arch ? job->arch->name : "none", shape + 1),
-                .winner = job->entry ? &job->entry->winners[shape] : NULL};
+            struct chapter chapter = {.job = job,
+                                      .shape = shape,
+                                      .anchor = arena_printf(arena, "%s.%s.%zu", job->kernel->name,
+                                                             job->arch ? job->arch->name : "none",
+                                                             shape + 1),
+                                      .winner = job->entry ? &job->entry->winners[shape] : NULL};
             for (; next < searches.count && searches.items[next].job == job &&
                    searches.items[next].shape == shape;
                  next++)
@@ -127,13 +127,17 @@ static void put_table(struct html *html, struct chapters chapters)
     double greatest_speedup = 2;
     for (size_t i = 0; i < chapters.count; i++)
         greatest_speedup = fmax(greatest_speedup, speedup_of(&chapters.items[i]));
-    html_put(html, "<section class=card><table><thead><tr><th>Kernel</th><th>Reference</th>"
-                   "<th>Winner</th><th>Speed-up</th><th>Share of the memory limit</th></tr></thead><tbody>\n");
+    html_put(
+        html,
+        "<section class=card><table><thead><tr><th>Kernel</th><th>Reference</th>"
+        "<th>Winner</th><th>Speed-up</th><th>Share of the memory limit</th></tr></thead><tbody>\n");
     for (size_t i = 0; i < chapters.count; i++)
         put_row(html, &chapters.items[i], greatest_speedup);
-    html_put(html, "</tbody></table><p class=aside>The memory limit is the rate at which the device "
-                   "copies. A kernel that is bound by arithmetic stays far below it, and one whose "
-                   "data fits in a cache can pass it. The bars for speed-up are logarithmic.</p></section>\n");
+    html_put(
+        html,
+        "</tbody></table><p class=aside>The memory limit is the rate at which the device "
+        "copies. A kernel that is bound by arithmetic stays far below it, and one whose "
+        "data fits in a cache can pass it. The bars for speed-up are logarithmic.</p></section>\n");
 }
 
 char *page_write(struct arena *arena, const char *project_name, struct jobs jobs,

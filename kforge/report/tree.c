@@ -75,8 +75,8 @@ static void put_badge(const struct tree *tree, const struct attempt *attempt)
 /* The line of the evidence that says most: a compiler's first error, or else the first. */
 static const char *reason_of(struct arena *arena, const struct verdict *verdict)
 {
-    const char *error = verdict->outcome == OUTCOME_NO_COMPILE ? strstr(verdict->evidence, "error")
-                                                               : NULL;
+    const char *error =
+        verdict->outcome == OUTCOME_NO_COMPILE ? strstr(verdict->evidence, "error") : NULL;
     const char *line = error ? error : verdict->evidence;
     return text_shorten(arena, arena_strndup(arena, line, strcspn(line, "\n")), REASON_WIDTH);
 }

@@ -13,6 +13,7 @@ struct scan_options {
     struct strings flags;         /* compiler flags; their paths are absolute or from the root */
     const char *index;            /* a file that spares reading unchanged files again; NULL: none */
     const struct strings *walked; /* what walk_project gave; NULL: the scan walks */
+    bool unmarked;                /* the walk also lists the files without an annotation */
     struct notes notes;
 };
 

@@ -94,7 +94,7 @@ static void visit_file(struct walk *walk, const char *path, const struct stat *i
         note(walk->options->notes, NOTE_WARNING,
              "passing over %s and its '@kforge': it holds zero bytes, so it is no text",
              shown(walk, path));
-    else if (finding == FOUND_NOTHING)
+    else if (finding == FOUND_NOTHING && !walk->options->unmarked)
         index_add(walk->index, info);
     else if (is_new(walk, info))
         strings_add(walk->arena, &walk->found, arena_strdup(walk->arena, path));

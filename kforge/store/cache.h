@@ -29,6 +29,15 @@ enum lookup { LOOKUP_HIT, LOOKUP_MISS, LOOKUP_FAILED };
 struct cache *cache_open(const struct cache_options *options, struct error *err);
 void cache_close(struct cache *cache);
 
+struct remote_probe {
+    enum { REACH_ANSWERS, REACH_DENIES, REACH_FAILS } reach;
+    const char *label, *why; /* either may be empty; they hold no secret */
+};
+
+/* Asks one of the options' remotes for an entry that cannot exist. */
+struct remote_probe cache_probe_remote(struct arena *arena, const struct cache_options *options,
+                                       const char *place);
+
 struct cache_query {
     const struct kernel *kernel;
     const char *arch;

@@ -44,6 +44,41 @@ bool remotes_open(struct cache *cache, const struct cache_options *options, stru
     return true;
 }
 
+struct probing {
+    struct arena *arena;
+    struct remote_probe probe;
+};
+
+static void take_probe(void *context, size_t index, struct store_answer answer)
+{
+    struct probing *probing = context;
+    (void)index;
+    if (answer.status == STORE_MISS)
+        return;
+    bool denies = answer.status == STORE_DENIED;
+    probing->probe.reach = denies ? REACH_DENIES : REACH_FAILS;
+    probing->probe.why = denies ? arena_strdup(probing->arena, answer.why)
+                                : "it answers for an entry that cannot exist, so it is no cache";
+}
+
+struct remote_probe cache_probe_remote(struct arena *arena, const struct cache_options *options,
+                                       const char *place)
+{
+    struct error err;
+    struct store *store = open_store(arena, options, place, &err);
+    if (!store)
+        return (struct remote_probe){REACH_FAILS, "", arena_strdup(arena, err.message)};
+    struct probing probing = {arena, {REACH_ANSWERS, store->label, ""}};
+    struct strings names = {0};
+    strings_add(arena, &names, entry_object_name(arena, hash_text(""), "none"));
+    if (!store->ops->get(store, names, (struct store_sink){take_probe, &probing}, &err))
+        probing.probe =
+            (struct remote_probe){REACH_FAILS, store->label, arena_strdup(arena, err.message)};
+    if (store->ops->close)
+        store->ops->close(store);
+    return probing.probe;
+}
+
 void remotes_close(struct cache *cache)
 {
     for (size_t i = 0; i < cache->remote_count; i++) {

@@ -7,7 +7,8 @@
 
 #include <stdlib.h>
 
-/* Of the project in the current folder, under the flags in the variable SCAN_FLAGS. NULL if it has none. */
+/* Of the project in the current folder, under the flags in the variable SCAN_FLAGS. NULL if it has
+ * none. */
 static inline const struct kernel *find_kernels(struct arena *arena, size_t *count,
                                                 struct error *err)
 {

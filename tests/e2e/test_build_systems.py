@@ -81,7 +81,7 @@ def test_make_passes_options_on_and_cleans(project):
     assert "outcome" not in project.shell("make", "clean").out
     project.shell("make", "clean", "app")
     assert project.shell("./app").out == "1"
-    assert "-DNAME=a b" in (project.root / "sub/my $x/out/kforge.mk").read_text()
+    assert '-DNAME="a b"' in (project.root / "sub/my $x/out/kforge.mk").read_text()
     project.shell("make", "--question")
 
     project.configure(arch="z80")

@@ -50,7 +50,7 @@ def rewrite_in_place(path, old, new):
 
 
 def test_a_repeat_prints_and_counts_as_a_whole_build_does(idle):
-    for args in ((), ("--json",)):
+    for args in ((), ("--json",), ("--brief",)):
         assert settle(idle, *args).out == idle.run(*args, "-v").out
     settle(idle, "-q")
     before = counted(idle)["local_hits"], stamps(idle)
@@ -153,10 +153,10 @@ def test_a_repeat_looks_at_every_path_that_a_whole_build_does(idle):
     idle.env["ASAN_OPTIONS"] += ":detect_leaks=0"  # LeakSanitizer cannot run under strace
 
     def paths():
-        idle.shell("strace", "-f", "-e", "trace=%file", "-o", log, idle.program, "--lib")
+        idle.shell("strace", "-f", "-e", "trace=%file", "-o", log, idle.program, "--link")
         return set(re.findall(r'\((?:AT_FDCWD, )?"([^"]+)"', log.read_text()))
 
-    settle(idle, "--lib")
+    settle(idle, "--link")
     shutil.rmtree(idle.cache / "index")
     whole = paths()
     unseen = {path for path in whole - paths() if not path.startswith(str(idle.cache / "index"))}

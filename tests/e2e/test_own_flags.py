@@ -124,7 +124,9 @@ def gencode(level):
 def test_the_probe_has_its_bound_just_where_the_kernel_has_its_body(project, nvcc, more, levels):
     emit_for_hopper(project, more)
     strict = ["-Werror=all-warnings", "-Xcompiler=" + ",".join(STRICT)]
-    project.shell(nvcc, *map(gencode, levels), *strict, "--keep", "-c", "build/kforge/negate.sm_90.cu")
+    project.shell(
+        nvcc, *map(gencode, levels), *strict, "--keep", "-c", "build/kforge/negate.sm_90.cu"
+    )
     for level, present in levels.items():
         code = (project.root / f"negate.sm_90.compute_{level}.ptx").read_text()
         assert (".maxntid 32" in code, "st.global" in code) == (present, present)

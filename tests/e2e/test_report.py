@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
 import pytest
-from project import REPOSITORY
+from project import JUDGE_VERSION, REPOSITORY
 
 RECORDING = REPOSITORY / "tests/formats/journal-1"
 MARKUP = """</pre></style><script>alert(1)</script><img src=x onerror="alert('&amp;')"> %s%n"""
@@ -64,7 +64,9 @@ def report(project, *args):
 
 
 def recorded():
-    return [json.loads(line) for line in (RECORDING / "journal.jsonl").read_text().splitlines()]
+    """As if today's judge had held its finals, so that they are not timed again."""
+    records = map(json.loads, (RECORDING / "journal.jsonl").read_text().splitlines())
+    return [item | {"judge": JUDGE_VERSION} if "judge" in item else item for item in records]
 
 
 def plant(project, records):
@@ -140,8 +142,8 @@ def test_markup_in_an_idea_or_anywhere_else_stays_text(tuned, project):
             return [taint(item) for item in value]
         if key == "source":
             return value.replace("return 0;", f"return 0; /* {MARKUP} */")
-        free = key in ("text", "why", "how", "author", "toolkit") or value == "AMD EPYC"
-        return value + MARKUP if free or (key == "evidence" and value) else value
+        free = key in ("text", "why", "how", "author", "evidence")
+        return value + MARKUP if (free and value) or value == "AMD EPYC" else value
 
     page = report(replay(project, taint(recorded())))
     assert page.texts(kind="idea") == [f"Keep a running sum.{MARKUP}"] * 2

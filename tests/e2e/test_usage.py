@@ -1,4 +1,4 @@
-"""The command line: help, mistakes, and what is not built yet."""
+"""The command line: help and mistakes."""
 
 import re
 
@@ -50,7 +50,7 @@ def test_the_manual_has_every_option_and_setting(project):
         ("show", "usage: kforge show NAME"),
         ("try lift", "usage: kforge try NAME FILE..."),
         ("status --keep", "'kforge status' takes no --keep"),
-        ("doctor", "not built yet"),
+        ("--generate fish", "use man, man-conf, bash or zsh"),
     ],
 )
 def test_a_mistake_is_explained_with_status_2(project, args, message):

@@ -36,7 +36,8 @@ static void bodies_that_others_may_need_stay(void **state)
     expect(*state, "__device__ constexpr int f() { return 1; } __device__ auto g() { return 1; }");
     expect(*state, "__host__ __device__ int f() { return 1; }");
     expect(*state, "__device__ int a[N(2)] = {1, 2}; __device__ int b[N(2)]{1, 2};");
-    expect(*state, "#define F __device__ void f() { g(); }\n__device__ void h() {\n#define A\n g(); }");
+    expect(*state,
+           "#define F __device__ void f() { g(); }\n__device__ void h() {\n#define A\n g(); }");
 }
 
 static void a_fence_never_crosses_a_conditional(void **state)
