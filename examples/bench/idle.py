@@ -2,7 +2,8 @@
 
 It needs no GPU. Every kernel is cached: its winner is planted, and is as long as a real one.
 `idle` is a build after which nothing has changed, `other` one after an edit to a file without a
-kernel, and `kernel` one after an edit to a comment beside a kernel, which makes it read them all."""
+kernel, and `kernel` one after an edit to a comment beside a kernel, which makes it read them all.
+"""
 
 import argparse
 import resource

@@ -51,7 +51,7 @@ static void put_bash_flags(const char *command, struct flags flags, FILE *stream
 void completion_bash(struct arena *arena, FILE *stream)
 {
     fputs("declare -gA _kforge_flags=(\n", stream);
-    put_bash_flags("*", list_flags(arena, NULL), stream);
+    put_bash_flags("-", list_flags(arena, NULL), stream);
     for (const struct command *command = commands; command < commands + command_count; command++)
         put_bash_flags(command->name, list_flags(arena, command), stream);
     fprintf(stream, ")\n_kforge_actions='%s'\n\n%s",

@@ -11,14 +11,14 @@ _kforge() {
     done
 
     COMPREPLY=()
-    for flag in ${_kforge_flags['*']} ${_kforge_flags[${command:-build}]}; do
+    for flag in ${_kforge_flags[-]} ${_kforge_flags[${command:-build}]}; do
         # With no reply, bash offers files.
         [[ $flag != "$before"=* ]] || return 0
         choices+=" ${flag%%=*}"
     done
     if [[ $word != -* ]]; then
         choices=
-        [[ -n $command ]] || choices=$(printf '%s\n' "${!_kforge_flags[@]}" | grep -vF '*')
+        [[ -n $command ]] || choices=$(printf '%s\n' "${!_kforge_flags[@]}" | grep -v -)
         [[ $before != cache ]] || choices=$_kforge_actions
     fi
     mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
