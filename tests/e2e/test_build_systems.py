@@ -1,11 +1,12 @@
 """The tutorial's files for Make, CMake and Meson, as kernels come and change."""
 
 import os
+import re
 import subprocess
 
 import pytest
 from builds import SYSTEMS, Build, adder, on_path, spaced
-from project import TIMEOUT
+from project import REPOSITORY, TIMEOUT
 
 CALLER = """
     #include "kforge_kernels.h"
@@ -63,6 +64,15 @@ def test_a_bad_annotation_stops_the_build(project, system):
     project.edit("one.c", "inout y", "inout z")
     with pytest.raises(AssertionError, match=r"one\.c:2:\d+: error"):
         build.make()
+
+
+@pytest.mark.heavy
+def test_the_quickstart_builds_for_two_gpus_from_the_shipped_cache(project, nvcc):
+    project.env["KFORGE_MISS"] = "reference"
+    project.shell("cmake", "-S", REPOSITORY / "examples/quickstart", "-B", "b")
+    table = project.shell("cmake", "--build", "b", "-j2").out
+    assert re.search(r"softmax +sm_80 +reference.*\nsoftmax +sm_90 +cached", table)
+    assert "right" in project.shell("b/quickstart").out
 
 
 def test_make_passes_options_on_and_cleans(project):

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 
 import pytest
 import tutorial
@@ -19,12 +20,12 @@ def commands(wanted):
 
 
 @pytest.fixture(scope="module")
-def clone(tmp_path_factory, new_project):
+def clone(tmp_path_factory):
     """Of the last commit, outside the checkout."""
     if not all(map(shutil.which, TOOLS)) or not (REPOSITORY / ".git").exists():
         pytest.skip(f"this needs a git checkout, and {', '.join(TOOLS)}")
     folder = tmp_path_factory.mktemp("clone") / "the clone"
-    new_project().shell("git", "clone", "-q", REPOSITORY.as_uri(), folder)
+    subprocess.run(["git", "clone", "-q", REPOSITORY.as_uri(), folder], check=True)
     return folder
 
 

@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "base/buffer.h"
 #include "emit/bodies.h"
 
 #define OPEN "\n#if KFORGE_BODY\n"
@@ -57,10 +58,10 @@ static void lines_of_their_own_stay_so(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(device_functions_are_fenced),
-        TEST(bodies_that_others_may_need_stay),
-        TEST(a_fence_never_crosses_a_conditional),
-        TEST(lines_of_their_own_stay_so),
+        UNIT_TEST(device_functions_are_fenced),
+        UNIT_TEST(bodies_that_others_may_need_stay),
+        UNIT_TEST(a_fence_never_crosses_a_conditional),
+        UNIT_TEST(lines_of_their_own_stay_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
