@@ -41,3 +41,12 @@ static void gives_up_on_huge_texts(void **state)
     assert_int_equal(diff.added, 50002);
     assert_int_equal(diff.lines[0].kind, DIFF_KEPT);
 }
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        UNIT_TEST(finds_the_fewest_changes),
+        UNIT_TEST(gives_up_on_huge_texts),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
