@@ -91,7 +91,7 @@ bool build_project(const struct project *project, enum goal goal, struct error *
         return false;
     bool summarised = changed || !project->arguments->brief || project->arguments->json;
     if (summarised)
-        plan_print_summary(project, jobs, "reference");
+        plan_print_summary(project, jobs, "reference", stdout);
     if (goal == GOAL_TUNE && jobs.count && !chosen)
         return error_status(err, STATUS_WAITING,
                             "nothing was searched, since this machine lacks the hardware");

@@ -58,8 +58,8 @@ static void check_compilers(const struct visit *visit, bool wants_gpu)
     check_compiler(visit, "C++ compiler", LANGUAGE_CXX, wants_gpu, &compiler);
     if (!check_compiler(visit, "CUDA compiler", LANGUAGE_CUDA, wants_gpu, &compiler) || !wants_gpu)
         return;
-    const char *sanitizer = path_join(visit->arena, compiler.root, "bin/compute-sanitizer");
-    if (file_exists(sanitizer))
+    const char *sanitizer = toolchain_sanitizer(visit->arena, compiler);
+    if (sanitizer)
         record(visit, "compute-sanitizer", HEALTH_OK, sanitizer, NULL);
     else
         record(visit, "compute-sanitizer", HEALTH_LIMITED,

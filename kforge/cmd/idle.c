@@ -169,7 +169,7 @@ static const char *summary_of(const struct project *project, struct jobs jobs)
     FILE *stream = open_memstream(&text, &length);
     if (!stream)
         return NULL;
-    plan_write_summary(project, jobs, "reference", stream);
+    plan_print_summary(project, jobs, "reference", stream);
     const char *copy = fclose(stream) == 0 ? arena_strndup(project->arena, text, length) : NULL;
     free(text);
     return copy;

@@ -62,6 +62,6 @@ bool lock_run(const struct project *project, struct error *err)
         return false;
     note(project->notes, NOTE_INFO, "%s %s %zu entr%s", path,
          project->read_only ? "would pin" : "pins", pins.count, pins.count == 1 ? "y" : "ies");
-    plan_print_summary(project, jobs, "missing");
+    plan_print_summary(project, jobs, "missing", stdout);
     return true;
 }

@@ -48,11 +48,11 @@ bool plan_print(const struct project *project, enum goal goal, struct error *err
     for (size_t i = 0; i < jobs.count; i++)
         if (!foretell(project, &jobs.items[i], goal, err))
             return false;
-    plan_print_summary(project, jobs, "missing");
+    plan_print_summary(project, jobs, "missing", stdout);
     return true;
 }
 
-void plan_write_summary(const struct project *project, struct jobs jobs, const char *miss,
+void plan_print_summary(const struct project *project, struct jobs jobs, const char *miss,
                         FILE *stream)
 {
     if (project->arguments->json) {
@@ -62,9 +62,4 @@ void plan_write_summary(const struct project *project, struct jobs jobs, const c
     } else if (project->read_only || !project->arguments->quiet) {
         summary_print(project->arena, jobs, miss, stream);
     }
-}
-
-void plan_print_summary(const struct project *project, struct jobs jobs, const char *miss)
-{
-    plan_write_summary(project, jobs, miss, stdout);
 }

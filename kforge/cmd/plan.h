@@ -17,8 +17,7 @@ bool plan_searches(const struct project *project, struct job *job, enum goal goa
 bool plan_print(const struct project *project, enum goal goal, struct error *err);
 
 /* The closing table or JSON; see summary.h for `miss`. */
-void plan_print_summary(const struct project *project, struct jobs jobs, const char *miss);
-void plan_write_summary(const struct project *project, struct jobs jobs, const char *miss,
+void plan_print_summary(const struct project *project, struct jobs jobs, const char *miss,
                         FILE *stream);
 
 #endif

@@ -14,6 +14,12 @@ static const struct {
     [LANGUAGE_CUDA] = {"NVCC", "nvcc", "install the CUDA Toolkit", ".cu"},
 };
 
+const char *toolchain_sanitizer(struct arena *arena, struct compiler nvcc)
+{
+    const char *path = path_join(arena, nvcc.root, "bin/compute-sanitizer");
+    return file_exists(path) ? path : NULL;
+}
+
 const char *toolchain_extension(enum language language)
 {
     return languages[language].extension;

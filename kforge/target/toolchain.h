@@ -21,6 +21,9 @@ const char *toolchain_version(struct arena *arena, enum language language, struc
 /* The folder that holds libcudart, or NULL if the linker finds it unaided. */
 const char *toolchain_cuda_libraries(struct arena *arena, struct compiler nvcc);
 
+/* compute-sanitizer, or NULL. Only the toolkit's own, since a confined process sees no other. */
+const char *toolchain_sanitizer(struct arena *arena, struct compiler nvcc);
+
 /* ".c", ".cpp" or ".cu" */
 const char *toolchain_extension(enum language language);
 

@@ -1,6 +1,5 @@
 #include "trial/sanitizer.h"
 
-#include "base/file.h"
 #include "trial/check.h"
 #include "trial/patterns.h"
 
@@ -15,13 +14,6 @@ static const struct tool {
      "^=+ (Invalid|Out of range|Misaligned|Illegal|Warp|Stack over|Use)"},
     {"racecheck", CHECK_RACECHECK, "^=+ (Error|Warning): .*(Race reported|hazard detected)"},
 };
-
-/* Only the toolkit's own folders are open to a confined process. */
-static const char *find_sanitizer(struct arena *arena, const struct workshop *workshop)
-{
-    const char *path = path_join(arena, workshop->nvcc.root, "bin/compute-sanitizer");
-    return file_exists(path) ? path : NULL;
-}
 
 static struct strings command_for(struct arena *arena, const char *program, const struct tool *tool)
 {
@@ -135,7 +127,7 @@ bool sanitizer_check(struct entrant *entrants, size_t count, const struct answer
         return true;
     struct arena *arena = entrants->arena;
     const struct workshop *workshop = entrants->oracle->target->workshop;
-    const char *program = find_sanitizer(arena, workshop);
+    const char *program = toolchain_sanitizer(arena, workshop->nvcc);
     /* It talks to its target in ways that only namespaces can make safe. */
     const char *obstacle = !program                                  ? "is not installed"
                            : workshop->jail.kind == CONFINE_LANDLOCK ? "needs bubblewrap"
