@@ -42,7 +42,14 @@ BROKEN = LINEAR.replace("int sum = 0;", "")
 
 def set_up(project: Project, **settings: object) -> Project:
     project.write("prefix.c", REFERENCE)
-    usual = {"recipes": "off", "rounds": 1, "ideas": 1, "variants": 1, "sweep": 0}
+    usual = {
+        "recipes": "off",
+        "rewrites": "off",
+        "rounds": 1,
+        "ideas": 1,
+        "variants": 1,
+        "sweep": 0,
+    }
     project.configure(**(usual | settings))
     return project
 

@@ -1,13 +1,14 @@
 #include "cmd/reasoners.h"
 
 #include "model/model.h"
+#include "rules/rewriter.h"
 #include "rules/rules.h"
 
 struct strings reasoners_names(const struct project *project)
 {
     const struct model_settings *model = &project->config.model;
     struct strings names = {0};
-    if (project->config.recipes)
+    if (project->config.recipes || project->config.rewrites)
         strings_add(project->arena, &names, "rules");
     for (size_t i = 0; i < model->names.count; i++)
         strings_add(project->arena, &names,
@@ -67,8 +68,9 @@ static bool check_model_is_set(const struct config *config, struct error *err)
 {
     if (config->model.names.count)
         return true;
-    if (!config->recipes)
-        return error_usage(err, "recipes is off and no model is set, so nothing could search");
+    if (!config->recipes && !config->rewrites)
+        return error_usage(
+            err, "recipes and rewrites are off and no model is set, so nothing could search");
     return config->model.relay == RELAY_OFF ||
            error_usage(err, "relay needs model, set to the same on both machines");
 }
@@ -78,12 +80,16 @@ bool reasoners_open(const struct project *project, struct reasoners *reasoners, 
     *reasoners = (struct reasoners){0};
     if (!check_model_is_set(&project->config, err))
         return false;
+    struct reasoner *rules = NULL;
     if (project->config.recipes) {
-        struct reasoner *rules = rules_open(project->arena, err);
+        rules = rules_open(project->arena, err);
         if (!rules)
             return false;
-        APPEND(project->arena, reasoners->items, reasoners->count, rules);
     }
+    if (project->config.rewrites)
+        rules = rewriter_open(project->arena, rules);
+    if (rules)
+        APPEND(project->arena, reasoners->items, reasoners->count, rules);
     if (project->config.model.names.count) {
         reasoners->panel = open_panel(project, err);
         if (!reasoners->panel)

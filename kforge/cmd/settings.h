@@ -27,7 +27,7 @@ struct config {
     struct sharing_settings sharing;
     struct effort effort;
     int repairs, patience;
-    bool recipes;
+    bool recipes, rewrites;
     struct model_settings model;
     double max_total_time; /* 0: no limit */
     double trial_time;     /* 0: the judge decides */

@@ -1,0 +1,412 @@
+#include "rewrite/program.h"
+
+#include "kernel/unit.h"
+#include "rewrite/parse.h"
+#include "rewrite/print.h"
+#include "source/directive.h"
+#include "source/outline.h"
+#include "source/preprocess.h"
+
+#include <string.h>
+
+enum { WIDTH = 100 };
+
+/* One item of the top level, with the blanks and comments before it. */
+struct piece {
+    const char *before, *text;
+    const char *function; /* the name of the one that it defines or declares, or NULL */
+    bool defines;
+};
+
+struct reading {
+    struct program *program;
+    struct outline outline;
+    struct macros macros; /* those that are no constants */
+};
+
+static struct tokens tokens_between(const struct reading *reading, size_t first, size_t end)
+{
+    return (struct tokens){(struct token *)reading->outline.code.tokens + first, end - first};
+}
+
+/* Directives are kept as they are. */
+static struct tokens expand(struct reading *reading, size_t first, size_t end)
+{
+    struct arena *arena = reading->program->arena;
+    const struct token *tokens = reading->outline.code.tokens;
+    struct tokens result = {0};
+    for (size_t at = first; at < end;) {
+        struct placed_tokens run = {0};
+        for (; at < end && tokens[at].kind != TOKEN_DIRECTIVE; at++)
+            placed_tokens_add(arena, &run, tokens[at], at);
+        struct tokens expanded = macros_expand(&reading->macros, run).tokens;
+        for (size_t i = 0; i < expanded.count; i++)
+            APPEND(arena, result.items, result.count, expanded.items[i]);
+        for (size_t stop = at < end ? at + directive_length(&tokens[at]) : at; at < stop; at++)
+            APPEND(arena, result.items, result.count, tokens[at]);
+    }
+    return result;
+}
+
+/* A macro can stay a name if it is one operand, made of numbers and other constants. */
+static struct node *constant_macro(const struct reading *reading, size_t at)
+{
+    const struct token *directive = &reading->outline.code.tokens[at];
+    if (!directive_is(directive, "define") || !directive_macro(directive) ||
+        directive_takes_arguments(directive))
+        return NULL;
+    struct program *program = reading->program;
+    struct tokens body = tokens_between(reading, at + 3, at + directive_length(directive) - 1);
+    int depth = 0;
+    for (const struct token *token = body.items; token < body.items + body.count; token++) {
+        depth += token_is(token, "(") - token_is(token, ")");
+        if ((!depth && token + 1 < body.items + body.count) ||
+            (token->kind == TOKEN_NAME && !names_has(&program->constants, token->text)))
+            return NULL;
+    }
+    return parse_expression(program->arena, body, &program->types);
+}
+
+static void read_macros(struct reading *reading, struct tokens tokens, const bool *selected)
+{
+    struct program *program = reading->program;
+    for (size_t at = 0; at < tokens.count; at++) {
+        const struct token *name = directive_macro(&tokens.items[at]);
+        if (!name || !selected[at])
+            continue;
+        struct node *value = constant_macro(reading, at);
+        bool again = names_has(&program->constants, name->text);
+        if (value || again)
+            names_put(program->arena, &program->constants, name->text, again ? NULL : value);
+        if (!value)
+            macros_record(&reading->macros, &tokens.items[at], at);
+    }
+}
+
+static void read_declaration(struct reading *reading, const struct item *item)
+{
+    struct program *program = reading->program;
+    struct arena *arena = program->arena;
+    for (const struct declared *name = item->names; name < item->names + item->name_count; name++)
+        if (name->kind == DECLARED_TYPEDEF || name->kind == DECLARED_TAG)
+            names_add(arena, &program->types, reading->outline.code.tokens[name->name].text);
+
+    const struct node *block =
+        parse_statements(arena, expand(reading, item->first, item->end), &program->types);
+    for (size_t i = 0; block && i < block->count; i++) {
+        const struct node *node = block->kids[i];
+        if (node->kind != NODE_DECLARE || node->count > 1)
+            continue;
+        if (text_starts(node->type, "typedef "))
+            names_put(arena, &program->types, node->text, (char *)node->type + strlen("typedef "));
+        else if (word_within(node->type, "const constexpr") && !strchr(node->type, '*'))
+            names_put(arena, &program->constants, node->text,
+                      names_has(&program->constants, node->text)
+                          ? NULL
+                          : node_cast(arena, node->type, node->kids[0]));
+    }
+}
+
+struct scope {
+    const char *name;
+    const struct scope *outer;
+};
+
+static bool hides_a_name(struct arena *arena, const struct node *node, const struct scope **scope)
+{
+    if (node->kind == NODE_DECLARE) {
+        for (const struct scope *outer = *scope; outer; outer = outer->outer)
+            if (text_equal(outer->name, node->text))
+                return true;
+        struct scope *inner = arena_alloc(arena, 1, sizeof *inner);
+        *inner = (struct scope){node->text, *scope};
+        *scope = inner;
+        return false;
+    }
+    const struct scope *inner = *scope;
+    for (size_t i = 0; i < node->count; i++)
+        if (hides_a_name(arena, node->kids[i], node->kind == NODE_LIST ? scope : &inner))
+            return true;
+    return false;
+}
+
+static char *print_signature(struct arena *arena, const struct function *function)
+{
+    struct buffer out = {0};
+    buffer_printf(&out, "%s %s(", function->head, function->name);
+    size_t line = 0;
+    for (size_t i = 0; i < function->params->count; i++) {
+        const char *param = print_expression(arena, function->params->kids[i]);
+        bool full = out.length - line + strlen(param) + strlen(", )") > WIDTH;
+        buffer_puts(&out, i ? "," : "");
+        line = full ? out.length : line;
+        buffer_printf(&out, "%s%s", full ? "\n    " : i ? " " : "", param);
+    }
+    buffer_puts(&out, function->params->count ? ")" : "void)");
+    return buffer_finish(&out, arena);
+}
+
+static char *print_function(struct arena *arena, const struct function *function)
+{
+    return text_trim(arena, arena_printf(arena, "%s\n%s", print_signature(arena, function),
+                                         print_statement(arena, function->body, 0)));
+}
+
+static void parse_function(struct reading *reading, const struct item *item,
+                           struct function *function)
+{
+    struct arena *arena = reading->program->arena;
+    struct names *types = &reading->program->types;
+    const struct code *code = &reading->outline.code;
+    size_t close = code->closers[item->params], end = code->closers[item->body];
+    struct tokens head = expand(reading, item->first, item->params - 1);
+    for (size_t i = 1; i < head.count; i++)
+        if (token_is_any(&head.items[i - 1], "typename class"))
+            names_add(arena, types, head.items[i].text);
+    function->head = parse_spell(arena, head.items, head.count);
+    if (close + 1 != item->body || end >= code->count || strchr(function->head, '#'))
+        return;
+
+    struct node *params = parse_parameters(arena, expand(reading, item->params + 1, close), types);
+    struct node *body = parse_statements(arena, expand(reading, item->body + 1, end), types);
+    const struct scope *scope = NULL;
+    if (!params || !body || reading->macros.exhausted ||
+        hides_a_name(arena, node_new(arena, NODE_BLOCK, "", params, body), &scope))
+        return;
+    function->params = params;
+    function->body = body;
+    function->as_found = print_function(arena, function);
+}
+
+static void read_function(struct reading *reading, const struct item *item,
+                          const struct piece *piece)
+{
+    struct program *program = reading->program;
+    struct function *namesake = program_function(program, piece->function);
+    struct function *function = arena_alloc(program->arena, 1, sizeof *function);
+    *function = (struct function){.name = piece->function,
+                                  .params = node_new(program->arena, NODE_LIST, "", NULL, NULL),
+                                  .source = piece->text};
+    parse_function(reading, item, function);
+    if (namesake)
+        namesake->body = function->body = NULL;
+    APPEND(program->arena, program->functions, program->function_count, function);
+}
+
+static const char *function_name(const struct reading *reading, const struct item *item)
+{
+    bool plain = item->params && item->name_count == 1 && !item->is_operator &&
+                 item->names->kind == DECLARED_FUNCTION && item->names->name + 1 == item->params;
+    return plain ? reading->outline.code.tokens[item->names->name].text : NULL;
+}
+
+void program_load(struct program *program, const char *text, enum language language,
+                  const char *entry, int stream_position)
+{
+    struct arena *arena = program->arena;
+    program->language = language;
+    program->entry = entry;
+    program->stream_position = stream_position;
+    program->functions = NULL;
+    program->pieces = NULL;
+    program->function_count = program->piece_count = 0;
+    program->constants = program->types = (struct names){0};
+
+    struct tokens tokens = lexer_split_code(arena, text);
+    const bool *selected = preprocess(arena, tokens, language, (struct strings){0}).selected;
+    struct reading reading = {program, outline_read(arena, tokens), {.arena = arena}};
+    read_macros(&reading, tokens, selected);
+    for (size_t i = 0, done = 0; i < reading.outline.count; i++) {
+        const struct item *item = reading.outline.items[i];
+        const struct token *last = &tokens.items[item->end - 1];
+        size_t start = tokens.items[item->first].offset, end = last->offset + last->length;
+        struct piece piece = {arena_strndup(arena, text + done, start - done),
+                              arena_strndup(arena, text + start, end - start),
+                              selected[item->first] ? function_name(&reading, item) : NULL,
+                              item->kind == ITEM_FUNCTION};
+        if (piece.function && piece.defines)
+            read_function(&reading, item, &piece);
+        else if (item->kind == ITEM_DECLARATION && selected[item->first])
+            read_declaration(&reading, item);
+        APPEND(arena, program->pieces, program->piece_count, piece);
+        done = end;
+    }
+}
+
+struct function *program_function(const struct program *program, const char *name)
+{
+    size_t end = strcspn(name, "<"), start = end;
+    while (start && name[start - 1] != ':')
+        start--;
+    for (size_t i = 0; i < program->function_count && !text_starts(name, "std::"); i++) {
+        struct function *function = program->functions[i];
+        if (strlen(function->name) == end - start && text_starts(name + start, function->name))
+            return function;
+    }
+    return NULL;
+}
+
+static const char *piece_text(const struct program *program, const struct piece *piece)
+{
+    struct arena *arena = program->arena;
+    const struct function *function =
+        piece->function ? program_function(program, piece->function) : NULL;
+    if (!function || !function->body)
+        return piece->text;
+    const char *printed = print_function(arena, function);
+    if (text_equal(printed, function->as_found))
+        return piece->text;
+    return piece->defines ? printed : arena_printf(arena, "%s;", print_signature(arena, function));
+}
+
+/* Functions that nothing names are left out: the one that fills inputs may call anything. */
+static const char **reached_texts(const struct program *program)
+{
+    struct arena *arena = program->arena;
+    const char **texts = arena_alloc(arena, program->piece_count + 1, sizeof *texts);
+    const struct function *entry = program_function(program, program->entry);
+    struct names named = {0};
+    names_add(arena, &named, entry ? entry->name : program->entry);
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (size_t i = program->piece_count; i--;) {
+            const struct piece *piece = &program->pieces[i];
+            if (texts[i] || (piece->function && !names_has(&named, piece->function)))
+                continue;
+            texts[i] = piece_text(program, piece);
+            struct tokens tokens = lexer_split_code(arena, texts[i]);
+            for (size_t at = 0; at < tokens.count; at++)
+                grew |= names_add(arena, &named, tokens.items[at].text);
+        }
+    }
+    return texts;
+}
+
+/* The slice may have made a macro of any ordinary name, so the parameters get new ones. */
+static void write_adapter(struct buffer *out, const struct program *program)
+{
+    struct arena *arena = program->arena;
+    bool gpu = program->arch.gpu;
+    struct kernel kernel = *program->kernel;
+    struct strings arguments = {0};
+    kernel.params = arena_alloc(arena, kernel.param_count, sizeof *kernel.params);
+    for (size_t i = 0; i <= kernel.param_count; i++) {
+        if ((int)i == program->stream_position)
+            strings_add(arena, &arguments, "stream");
+        if (i == kernel.param_count)
+            break;
+        struct param *param = &kernel.params[i];
+        *param = program->kernel->params[i];
+        param->name = arena_printf(arena, "%s_", param->name);
+        strings_add(arena, &arguments,
+                    param->own_type ? arena_printf(arena, "(%s)%s", param->own_type, param->name)
+                                    : param->name);
+    }
+    const char *call =
+        arena_printf(arena, "%s(%s)", program->entry, strings_join(arena, arguments, ", "));
+    buffer_printf(out, "\n\n%s\n{\n",
+                  unit_declaration(arena, &kernel, unit_public_name(arena, &kernel, gpu), gpu));
+    if (kernel.returns_status)
+        buffer_printf(out, "    return %s;\n}\n", call);
+    else
+        buffer_printf(out, "    %s;\n    return %s;\n}\n", call, gpu ? "cudaGetLastError()" : "0");
+}
+
+char *program_write(const struct program *program)
+{
+    struct arena *arena = program->arena;
+    struct buffer out = {0};
+    for (size_t i = 0; i < program->knobs.count; i++)
+        buffer_printf(&out, "%s\n%s", program->knobs.items[i],
+                      i + 1 == program->knobs.count ? "\n" : "");
+    for (size_t i = 0; i < program->prelude.count; i++)
+        buffer_printf(&out, "%s\n\n", text_trim(arena, program->prelude.items[i]));
+    const char **texts = reached_texts(program);
+    for (size_t i = 0; i < program->piece_count; i++)
+        if (texts[i])
+            buffer_printf(&out, "%s%s", program->pieces[i].before, texts[i]);
+    const char *includes = unit_includes(arena, program->kernel, program->arch.gpu);
+    if (*includes)
+        buffer_printf(&out, "\n\n%s", text_trim(arena, includes));
+    write_adapter(&out, program);
+    return buffer_finish(&out, arena);
+}
+
+bool program_wants(const struct program *program, const char *rewrite)
+{
+    return strings_has(program->plan, rewrite);
+}
+
+static void add_once(struct arena *arena, struct strings *list, const char *text)
+{
+    if (!strings_has(*list, text))
+        strings_add(arena, list, text);
+}
+
+void program_knob(struct program *program, const char *name, const char *values)
+{
+    const char *start = arena_printf(program->arena, "// tune %s=", name);
+    for (size_t i = 0; i < program->knobs.count; i++)
+        if (text_starts(program->knobs.items[i], start))
+            return;
+    strings_add(program->arena, &program->knobs,
+                arena_printf(program->arena, "%s%s", start, values));
+}
+
+void program_require(struct program *program, const char *condition)
+{
+    add_once(program->arena, &program->knobs,
+             arena_printf(program->arena, "// require %s", condition));
+}
+
+void program_prelude(struct program *program, const char *text)
+{
+    add_once(program->arena, &program->prelude, text);
+}
+
+struct node *program_expression(const struct program *program, const char *format, ...)
+{
+    struct arena *arena = program->arena;
+    va_list args;
+    va_start(args, format);
+    const char *text = arena_vprintf(arena, format, args);
+    va_end(args);
+    struct node *node = parse_expression(arena, lexer_split_code(arena, text), &program->types);
+    return node ? node : node_new(arena, NODE_TEXT, arena_printf(arena, "(%s)", text), NULL, NULL);
+}
+
+struct node *program_statement(const struct program *program, const char *format, ...)
+{
+    struct arena *arena = program->arena;
+    va_list args;
+    va_start(args, format);
+    const char *text = arena_vprintf(arena, format, args);
+    va_end(args);
+    struct node *block = parse_statements(arena, lexer_split_code(arena, text), &program->types);
+    if (!block)
+        return node_new(arena, NODE_TEXT, text, NULL, NULL);
+    return block->count == 1 ? block->kids[0] : block;
+}
+
+static struct node *find_named(struct node *const *nodes, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (text_equal(nodes[i]->text, name))
+            return nodes[i];
+    return NULL;
+}
+
+struct node *function_param(const struct function *function, const char *name)
+{
+    return find_named(function->params->kids, function->params->count, name);
+}
+
+struct node *function_variable(const struct program *program, const struct function *function,
+                               const char *name)
+{
+    struct node *param = function_param(function, name);
+    if (param)
+        return param;
+    struct nodes locals = node_find(program->arena, function->body, NODE_DECLARE);
+    return find_named(locals.items, locals.count, name);
+}

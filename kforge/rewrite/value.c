@@ -1,0 +1,515 @@
+#include "rewrite/value.h"
+
+#include "rewrite/effects.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEEPEST = 16, LARGEST_INLINED = 2000, MOST_STEPS = 100000 };
+
+static const double LARGEST_EXACT = 9007199254740992.0;
+static const char narrow_types[] = "char short bool _Bool int8_t uint8_t int16_t uint16_t uchar";
+
+const char *value_plain_type(const struct program *program, const char *type)
+{
+    struct arena *arena = program->arena;
+    for (int depth = 0; depth < DEEPEST; depth++) {
+        struct strings words = text_split(arena, type, " *"), kept = {0};
+        bool resolved = false;
+        for (size_t i = 0; i < words.count; i++) {
+            const char *meaning = names_get(&program->types, words.items[i]);
+            resolved |= meaning != NULL;
+            if (!word_among(words.items[i], "const constexpr static register restrict __restrict "
+                                            "__restrict__ __device__ __constant__ __shared__"))
+                strings_add(arena, &kept, meaning ? meaning : words.items[i]);
+        }
+        if (strchr(type, '*'))
+            strings_add(arena, &kept, "*");
+        type = strings_join(arena, kept, " ");
+        if (!resolved)
+            break;
+    }
+    return type;
+}
+
+enum number value_kind_of_type(const struct program *program, const char *type)
+{
+    type = value_plain_type(program, type);
+    if (strpbrk(type, "*&"))
+        return NUMBER_OTHER;
+    if (word_within(type, "float double"))
+        return text_equal(type, "float")    ? NUMBER_FLOAT
+               : text_equal(type, "double") ? NUMBER_DOUBLE
+                                            : NUMBER_OTHER;
+    if (word_within(type, narrow_types))
+        return NUMBER_INT;
+    if (word_within(type, "unsigned size_t uint32_t uint64_t uint"))
+        return NUMBER_UNSIGNED;
+    if (word_within(type, "long int64_t ptrdiff_t"))
+        return NUMBER_LONG;
+    return word_within(type, "int signed int32_t") ? NUMBER_INT : NUMBER_OTHER;
+}
+
+static enum number kind_of_literal(const char *text)
+{
+    bool hex = text_starts(text, "0x") || text_starts(text, "0X");
+    if (text_starts(text, "sizeof"))
+        return NUMBER_UNSIGNED;
+    if (!strchr("0123456789.", *text))
+        return *text == '\'' ? NUMBER_INT : NUMBER_OTHER;
+    if (strpbrk(text, hex ? "pP" : ".eE"))
+        return strchr("fF", text[strlen(text) - 1]) ? NUMBER_FLOAT : NUMBER_DOUBLE;
+    bool large = strtoull(text, NULL, 0) > INT_MAX;
+    if (strpbrk(text, "uU") || (hex && large))
+        return NUMBER_UNSIGNED;
+    return large || strpbrk(text, "lL") ? NUMBER_LONG : NUMBER_INT;
+}
+
+static enum number wider(enum number a, enum number b)
+{
+    return a > b ? a : b;
+}
+
+struct typing {
+    const struct program *program;
+    const struct function *function;
+    int steps;
+};
+
+static enum number kind_of(struct typing *typing, const struct node *node);
+
+/* Sibling scopes may each declare the name. With `element`, it is the type of what it points to. */
+static enum number kind_of_name(struct typing *typing, const char *name, bool element)
+{
+    const struct program *program = typing->program;
+    struct node *both =
+        node_new(program->arena, NODE_BLOCK, "", typing->function->params, typing->function->body);
+    struct nodes all = node_find(program->arena, both, NODE_DECLARE);
+    enum number kind = NUMBER_OTHER;
+    bool found = false;
+    for (size_t i = 0; i < all.count; i++) {
+        const struct node *variable = all.items[i];
+        if (!text_equal(variable->text, name))
+            continue;
+        const char *type = value_plain_type(program, variable->type);
+        type =
+            arena_strndup(program->arena, type, strlen(type) - (element && text_ends(type, "*")));
+        enum number own = text_equal(type, "auto") && !element ? kind_of(typing, variable->kids[0])
+                                                               : value_kind_of_type(program, type);
+        if ((found && own != kind) || (!element && variable->count > 1))
+            return NUMBER_OTHER;
+        kind = own;
+        found = true;
+    }
+    const struct node *constant = found ? NULL : names_get(&program->constants, name);
+    if (!found && !constant && text_starts(name, "M_"))
+        return NUMBER_DOUBLE;
+    return constant ? kind_of(typing, constant) : kind;
+}
+
+static enum number kind_of_kids(struct typing *typing, const struct node *node, size_t first)
+{
+    enum number kind = NUMBER_INT;
+    for (size_t i = first; i < node->count; i++)
+        kind = wider(kind, kind_of(typing, node->kids[i]));
+    return kind;
+}
+
+static enum number kind_of_call(struct typing *typing, const struct node *call)
+{
+    const struct program *program = typing->program;
+    const struct function *callee = program_function(program, call->text);
+    if (callee) {
+        struct strings words = text_split(program->arena, callee->head, " ");
+        return words.count ? value_kind_of_type(program, words.items[words.count - 1])
+                           : NUMBER_OTHER;
+    }
+    if (!effects_is_pure_call(program, call) || strpbrk(call->text, "0123456789") ||
+        text_starts(call->text, "is"))
+        return NUMBER_OTHER;
+    if (text_ends(call->text, "f") && !text_equal(call->text, "erf"))
+        return NUMBER_FLOAT;
+    enum number kind = kind_of_kids(typing, call, 0);
+    if (word_within(call->text, "min max abs"))
+        return kind;
+    /* C++ has an overload for float, which serves only if every argument is one. */
+    bool single = program->language != LANGUAGE_C;
+    for (size_t i = 0; i < call->count; i++)
+        single = single && kind_of(typing, call->kids[i]) == NUMBER_FLOAT;
+    return single ? NUMBER_FLOAT : wider(kind, NUMBER_DOUBLE);
+}
+
+static enum number kind_of(struct typing *typing, const struct node *node)
+{
+    if (++typing->steps > LARGEST_INLINED)
+        return NUMBER_OTHER;
+    const struct node *base = node;
+    while (base->kind == NODE_INDEX || node_is(base, NODE_PREFIX, "*"))
+        base = base->kids[0];
+    if (base != node || node->kind == NODE_NAME)
+        return base->kind == NODE_NAME ? kind_of_name(typing, base->text, base != node)
+                                       : NUMBER_OTHER;
+    if (node_is(node, NODE_BINARY, "< <= > >= == != && ||") || node_is(node, NODE_PREFIX, "!"))
+        return NUMBER_INT;
+    if (node_is(node, NODE_BINARY, ",") || node_is(node, NODE_PREFIX, "&"))
+        return NUMBER_OTHER;
+    switch (node->kind) {
+    case NODE_LITERAL:
+        return kind_of_literal(node->text);
+    case NODE_CAST:
+        return value_kind_of_type(typing->program, node->type);
+    case NODE_CALL:
+        return kind_of_call(typing, node);
+    case NODE_MEMBER:
+        if (node_is(node->kids[0], NODE_NAME, "threadIdx blockIdx blockDim gridDim"))
+            return NUMBER_UNSIGNED;
+        return NUMBER_OTHER;
+    case NODE_ASSIGN:
+    case NODE_PREFIX:
+    case NODE_POSTFIX:
+        return kind_of(typing, node->kids[0]);
+    case NODE_BINARY:
+    case NODE_CHOICE:
+        return kind_of_kids(typing, node, node->kind == NODE_CHOICE);
+    default:
+        return NUMBER_OTHER;
+    }
+}
+
+enum number value_kind(const struct program *program, const struct function *function,
+                       const struct node *expression)
+{
+    return kind_of(&(struct typing){program, function, 0}, expression);
+}
+
+/* The value as a variable of that type would hold it. */
+static struct node *convert(const struct program *program, const struct function *function,
+                            const char *type, struct node *value)
+{
+    enum number kind = value_kind_of_type(program, type);
+    type = value_plain_type(program, type);
+    bool same = kind == value_kind(program, function, value) && kind != NUMBER_UNSIGNED &&
+                kind != NUMBER_OTHER && !word_within(type, narrow_types);
+    return same || text_equal(type, "auto") ? value : node_cast(program->arena, type, value);
+}
+
+/* `if (a) return b; return c;` is `a ? b : c`. */
+static struct node *result_of(struct arena *arena, const struct node *block, size_t at)
+{
+    const struct node *statement = at < block->count ? block->kids[at] : NULL;
+    if (statement && node_is(statement, NODE_JUMP, "return"))
+        return statement->kids[0];
+    if (!statement || statement->kind != NODE_IF)
+        return NULL;
+    struct node *then = result_of(arena, statement->kids[1], 0);
+    struct node *otherwise = statement->kids[2]->count ? result_of(arena, statement->kids[2], 0)
+                                                       : result_of(arena, block, at + 1);
+    if (!then || !otherwise)
+        return NULL;
+    struct node *choice = node_new(arena, NODE_CHOICE, "", statement->kids[0], then);
+    node_add(arena, choice, otherwise);
+    return choice;
+}
+
+struct node *value_of_call(const struct program *program, const struct function *caller,
+                           const struct node *call)
+{
+    struct arena *arena = program->arena;
+    const struct function *callee = program_function(program, call->text);
+    if (!callee || !callee->body || callee->params->count != call->count ||
+        !word_within(callee->head, "int") || word_within(callee->head, "template unsigned long") ||
+        !effects_is_arithmetic(program, call))
+        return NULL;
+    const struct node *result = result_of(arena, callee->body, 0);
+    if (!result || !effects_is_arithmetic(program, result))
+        return NULL;
+    struct node *copy = node_copy(arena, result);
+    struct nodes names = node_find(arena, copy, NODE_NAME);
+    for (size_t i = 0; i < names.count; i++) {
+        size_t at = 0;
+        while (at < call->count &&
+               !text_equal(callee->params->kids[at]->text, names.items[i]->text))
+            at++;
+        if (at < call->count)
+            *names.items[i] = *convert(program, caller, callee->params->kids[at]->type,
+                                       node_copy(arena, call->kids[at]));
+        else if (function_variable(program, caller, names.items[i]->text))
+            return NULL;
+    }
+    return convert(program, caller, "int", copy);
+}
+
+/* Integers are exact in a double as far as sizes go, so one evaluator serves both. */
+struct amount {
+    double value;
+    bool real;
+};
+
+struct evaluation {
+    const struct program *program;
+    struct bindings names;
+    int depth, steps;
+};
+
+static bool evaluate(struct evaluation *evaluation, const struct node *node, struct amount *result);
+
+static bool apply_binary(const char *sign, struct amount a, struct amount b, struct amount *result)
+{
+    double x = a.value, y = b.value;
+    bool real = a.real || b.real;
+    if (word_among(sign, "< <= > >= == !=")) {
+        bool holds = x < y   ? *sign == '<' || *sign == '!'
+                     : x > y ? *sign == '>' || *sign == '!'
+                             : sign[1] == '=' && *sign != '!';
+        *result = (struct amount){holds, false};
+        return true;
+    }
+    if (word_among(sign, "+ - *") || (real && *sign == '/')) {
+        double value = *sign == '+' ? x + y : *sign == '-' ? x - y : *sign == '*' ? x * y : x / y;
+        *result = (struct amount){value, real};
+        return true;
+    }
+    const struct expr left = {.number = (long long)x}, right = {.number = (long long)y};
+    const struct expr both = {
+        .kind = EXPR_OPERATOR, .name = sign, .operands = {&left, &right}, .operand_count = 2};
+    struct error ignored;
+    long long value;
+    if (real || *sign == ',' || !expr_eval(&both, (struct bindings){0}, &value, &ignored))
+        return false;
+    *result = (struct amount){(double)value, false};
+    return true;
+}
+
+static bool apply_cast(const struct program *program, const char *type, struct amount *amount)
+{
+    enum number kind = value_kind_of_type(program, type);
+    amount->real = kind >= NUMBER_FLOAT;
+    if (kind == NUMBER_FLOAT)
+        amount->value = (float)amount->value;
+    if (!amount->real)
+        amount->value = trunc(amount->value);
+    if (kind == NUMBER_UNSIGNED)
+        return amount->value >= 0 && amount->value <= UINT_MAX;
+    return kind != NUMBER_OTHER && !word_within(value_plain_type(program, type), narrow_types) &&
+           (kind != NUMBER_INT || fabs(amount->value) <= INT_MAX);
+}
+
+static bool apply_call(struct evaluation *evaluation, const struct node *call,
+                       const struct amount *arguments, struct amount *result)
+{
+    const struct program *program = evaluation->program;
+    const struct function *callee = program_function(program, call->text);
+    if (callee) {
+        const struct node *body = callee->body ? result_of(program->arena, callee->body, 0) : NULL;
+        struct bindings outer = evaluation->names;
+        evaluation->names = (struct bindings){0};
+        bool whole = body && call->count == callee->params->count;
+        for (size_t i = 0; whole && i < call->count; i++) {
+            const struct node *param = callee->params->kids[i];
+            whole = !arguments[i].real && value_kind_of_type(program, param->type) < NUMBER_FLOAT;
+            bindings_add(program->arena, &evaluation->names, param->text,
+                         (long long)arguments[i].value);
+        }
+        whole = whole && !word_within(callee->head, "float double bool char short") &&
+                evaluate(evaluation, body, result) && !result->real;
+        evaluation->names = outer;
+        return whole;
+    }
+    if (call->count == 2 && word_within(call->text, "min max")) {
+        bool first = (arguments[0].value < arguments[1].value) == word_within(call->text, "min");
+        *result = (struct amount){arguments[!first].value, arguments[0].real || arguments[1].real};
+        return true;
+    }
+    bool up = word_within(call->text, "ceil ceilf");
+    *result = (struct amount){up ? ceil(arguments->value) : floor(arguments->value), true};
+    return call->count == 1 && (up || word_within(call->text, "floor floorf"));
+}
+
+static bool evaluate_leaf(struct evaluation *evaluation, const struct node *node,
+                          struct amount *result)
+{
+    if (node->kind == NODE_NAME) {
+        const struct binding *bound = bindings_find(evaluation->names, node->text);
+        const struct node *constant = names_get(&evaluation->program->constants, node->text);
+        *result = (struct amount){bound ? (double)bound->value : 0, false};
+        return bound || (constant && evaluate(evaluation, constant, result));
+    }
+    bool real = kind_of_literal(node->text) >= NUMBER_FLOAT;
+    *result = (struct amount){
+        real ? strtod(node->text, NULL) : (double)strtoull(node->text, NULL, 0), real};
+    return strchr("0123456789.", *node->text) && !strchr(node->text, '\'') &&
+           !text_starts(node->text, "0b");
+}
+
+static bool evaluate_inner(struct evaluation *evaluation, const struct node *node,
+                           struct amount *result)
+{
+    struct amount kids[4] = {{0}};
+    if (!node->count || node->count > COUNT_OF(kids))
+        return false;
+    for (size_t i = 0; i < node->count; i++)
+        if (!evaluate(evaluation, node->kids[i], &kids[i]))
+            return false;
+    *result = kids[0];
+    switch (node->kind) {
+    case NODE_BINARY:
+        return apply_binary(node->text, kids[0], kids[1], result);
+    case NODE_CAST:
+        return apply_cast(evaluation->program, node->type, result);
+    case NODE_CALL:
+        return apply_call(evaluation, node, kids, result);
+    case NODE_CHOICE:
+        *result =
+            (struct amount){kids[kids[0].value != 0 ? 1 : 2].value, kids[1].real || kids[2].real};
+        return true;
+    case NODE_PREFIX:
+        if (*node->text == '!')
+            *result = (struct amount){kids[0].value == 0, false};
+        result->value *= *node->text == '-' ? -1 : 1;
+        return word_among(node->text, "+ - !");
+    default:
+        return false;
+    }
+}
+
+static bool evaluate(struct evaluation *evaluation, const struct node *node, struct amount *result)
+{
+    if (evaluation->depth == LARGEST_INLINED || ++evaluation->steps > MOST_STEPS)
+        return false;
+    evaluation->depth++;
+    bool leaf = node->kind == NODE_NAME || node->kind == NODE_LITERAL;
+    bool known = (leaf ? evaluate_leaf : evaluate_inner)(evaluation, node, result);
+    evaluation->depth--;
+    return known && fabs(result->value) < LARGEST_EXACT;
+}
+
+bool value_of(const struct program *program, const struct node *expression, struct bindings names,
+              long long *value)
+{
+    struct amount amount;
+    if (!evaluate(&(struct evaluation){program, names, 0, 0}, expression, &amount) || amount.real)
+        return false;
+    *value = (long long)amount.value;
+    return true;
+}
+
+bool value_of_real(const struct program *program, const struct node *expression,
+                   struct bindings names, double *value)
+{
+    struct amount amount = {0};
+    bool known = evaluate(&(struct evaluation){program, names, 0, 0}, expression, &amount);
+    *value = amount.value;
+    return known;
+}
+
+struct bindings value_scalars(const struct program *program, enum certainty certainty)
+{
+    const struct kernel *kernel = program->kernel;
+    const struct function *entry = program_function(program, program->entry);
+    struct bindings names = {0};
+    for (size_t i = 0; entry && entry->body && i < kernel->param_count; i++) {
+        const struct param *param = &kernel->params[i];
+        struct value low, value = program->shape->values[i];
+        struct error ignored;
+        bool known = param->freedom == FREEDOM_FIXED || certainty == VALUES_TYPICAL ||
+                     (param->freedom == FREEDOM_VARIED && certainty == VALUES_LARGEST &&
+                      shape_bounds(kernel, program->shape, param, &low, &value, &ignored));
+        if (known && !param_is_buffer(param) && !scalar_info[param->type].floating &&
+            !effects_changes(program, entry->body, param->name))
+            bindings_add(program->arena, &names, param->name, value.integer);
+    }
+    return names;
+}
+
+/* A loop's counter changes only between the lives of the locals in its body. */
+static bool holds_still(const struct program *program, const struct function *function,
+                        const struct node *local, const char *name)
+{
+    size_t changes = effects_changes(program, function->body, name);
+    struct nodes loops = node_find(program->arena, function->body, NODE_FOR);
+    for (size_t i = 0; changes && i < loops.count; i++) {
+        const struct node *body = loops.items[i]->kids[FOR_BODY];
+        struct nodes inside = node_find(program->arena, body, NODE_DECLARE);
+        for (size_t at = 0; at < inside.count; at++)
+            if (inside.items[at] == local && !effects_changes(program, body, name))
+                return true;
+    }
+    return !changes;
+}
+
+/* Declarations of the name in sibling scopes must all agree. */
+static const struct node *steady_local(const struct program *program,
+                                       const struct function *function, const char *name)
+{
+    const struct node *local = function_variable(program, function, name);
+    if (!local || function_param(function, name) || local->count > 1 ||
+        local->kids[0]->kind == NODE_EMPTY || local->kids[0]->kind == NODE_LIST ||
+        strchr(local->type, '&') || effects_changes(program, function->body, name) ||
+        !effects_is_arithmetic(program, local->kids[0]))
+        return NULL;
+    struct nodes all = node_find(program->arena, function->body, NODE_DECLARE);
+    for (size_t i = 0; i < all.count; i++)
+        if (text_equal(all.items[i]->text, name) && !node_equal(all.items[i], local))
+            return NULL;
+    struct nodes used = node_find(program->arena, local->kids[0], NODE_NAME);
+    for (size_t i = 0; i < used.count; i++)
+        if (!holds_still(program, function, local, used.items[i]->text))
+            return NULL;
+    return local;
+}
+
+struct node *value_inline(const struct program *program, const struct function *function,
+                          const struct node *expression)
+{
+    struct node *copy = node_copy(program->arena, expression);
+    bool changed = true;
+    for (int depth = 0; changed && depth < DEEPEST; depth++) {
+        struct nodes names = node_find(program->arena, copy, NODE_NAME);
+        changed = false;
+        for (size_t i = 0; i < names.count && node_size(copy) < LARGEST_INLINED; i++) {
+            const struct node *local = steady_local(program, function, names.items[i]->text);
+            if (local)
+                *names.items[i] = *convert(program, function, local->type,
+                                           node_copy(program->arena, local->kids[0]));
+            changed |= local != NULL;
+        }
+    }
+    return copy;
+}
+
+static struct node *combine(struct arena *arena, const char *sign, struct node *a, struct node *b)
+{
+    const char *neutral = *sign == '*' ? "1" : "0";
+    if (node_is(b, NODE_LITERAL, neutral))
+        return a;
+    if (node_is(a, NODE_LITERAL, neutral))
+        return *sign == '-' ? node_new(arena, NODE_PREFIX, "-", b, NULL) : b;
+    return node_new(arena, NODE_BINARY, sign, a, b);
+}
+
+struct node *value_stride(const struct program *program, const struct node *expression,
+                          const char *variable)
+{
+    struct arena *arena = program->arena;
+    if (!node_uses(expression, variable) || expression->kind == NODE_NAME)
+        return node_number(arena, (long long)node_uses(expression, variable));
+    struct node *a = value_stride(program, expression->kids[0], variable);
+    if (expression->kind == NODE_CAST) {
+        const char *type = value_plain_type(program, expression->type);
+        bool keeps = value_kind_of_type(program, type) < NUMBER_FLOAT || strchr(type, '*');
+        return keeps && !word_within(type, strchr(type, '*') ? "" : narrow_types) ? a : NULL;
+    }
+    if (a && node_is(expression, NODE_PREFIX, "- +"))
+        return combine(arena, expression->text, node_number(arena, 0), a);
+    if (!a || !node_is(expression, NODE_BINARY, "+ - *"))
+        return NULL;
+    struct node *b = value_stride(program, expression->kids[1], variable);
+    if (!b || *expression->text != '*')
+        return b ? combine(arena, expression->text, a, b) : NULL;
+    bool left = node_uses(expression->kids[0], variable);
+    if (left && node_uses(expression->kids[1], variable))
+        return NULL;
+    return combine(arena, "*", left ? a : b, node_copy(arena, expression->kids[left]));
+}
