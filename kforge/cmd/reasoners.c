@@ -1,6 +1,7 @@
 #include "cmd/reasoners.h"
 
 #include "model/model.h"
+#include "rules/own_knobs.h"
 #include "rules/rewriter.h"
 #include "rules/rules.h"
 
@@ -97,6 +98,20 @@ bool reasoners_open(const struct project *project, struct reasoners *reasoners, 
         APPEND(project->arena, reasoners->items, reasoners->count,
                open_model(project, reasoners->panel));
     }
+    return true;
+}
+
+bool reasoners_for(const struct project *project, const struct kernel *kernel,
+                   struct reasoners *reasoners, struct reasoners *chosen, struct error *err)
+{
+    bool knobs_alone = kernel->open && !reasoners_names(project).count;
+    if (!reasoners->count && !knobs_alone && !reasoners_open(project, reasoners, err))
+        return false;
+    *chosen = (struct reasoners){.panel = reasoners->panel};
+    if (kernel->open)
+        APPEND(project->arena, chosen->items, chosen->count, own_knobs_open(project->arena));
+    for (size_t i = 0; i < reasoners->count; i++)
+        APPEND(project->arena, chosen->items, chosen->count, reasoners->items[i]);
     return true;
 }
 

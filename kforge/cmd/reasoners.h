@@ -20,6 +20,11 @@ bool reasoners_relay(const struct project *project);
 
 bool reasoners_open(const struct project *project, struct reasoners *reasoners, struct error *err);
 
+/* Those that search the kernel: one for its own knobs, if it has any, and then the others. Opens
+ * `reasoners` if they are needed and not yet open. */
+bool reasoners_for(const struct project *project, const struct kernel *kernel,
+                   struct reasoners *reasoners, struct reasoners *chosen, struct error *err);
+
 /* Moves what the models have spent since the last call to the job, and tells the user. */
 void reasoners_charge(const struct project *project, const struct reasoners *reasoners,
                       struct job *job);

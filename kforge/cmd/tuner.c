@@ -17,6 +17,7 @@ struct tuner {
     const struct project *project;
     enum goal goal;
     struct reasoners reasoners; /* opened for the first search */
+    struct reasoners chosen;    /* for the present one */
 };
 
 /* A search that a model began holds its code, whatever the settings are now. */
@@ -66,13 +67,14 @@ static bool search_shape(const struct tuner *tuner, const struct job *job, size_
         .effort = project->config.effort,
         .deadline = project->deadline,
         .judge = project_judge(project, job, shape, foreign),
-        .reasoners = tuner->reasoners.items,
-        .reasoner_count = tuner->reasoners.count,
+        .reasoners = tuner->chosen.items,
+        .reasoner_count = tuner->chosen.count,
         .incumbent = incumbent && incumbent->source ? incumbent : NULL,
         .journal = project_journal(project, job, shape),
         .report = progress_report,
         .context = &progress,
         .notes = project->notes,
+        .jobs = project->parallel,
         .repairs = project->config.repairs,
         .patience = project->config.patience,
     };
@@ -126,7 +128,7 @@ static bool store(const struct project *project, struct job *job, struct winner 
 static bool search_job(struct tuner *tuner, struct job *job, struct error *err)
 {
     const struct project *project = tuner->project;
-    if (!tuner->reasoners.count && !reasoners_open(project, &tuner->reasoners, err))
+    if (!reasoners_for(project, job->kernel, &tuner->reasoners, &tuner->chosen, err))
         return false;
 
     double started = host_now();

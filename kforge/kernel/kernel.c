@@ -261,5 +261,6 @@ char *kernel_contract(struct arena *arena, const struct kernel *kernel)
     for (size_t i = 0; i < kernel->param_count; i++)
         print_pointer_cases(&out, kernel, &kernel->params[i]);
     print_promises(&out, kernel);
+    buffer_puts(&out, kernel->tuning ? kernel->tuning : "");
     return buffer_finish(&out, arena);
 }

@@ -89,6 +89,11 @@ struct kernel {
     const char *inputs; /* the function in `slice` that fills the inputs; NULL: none */
     struct strings hints;
 
+    /* With `tune` lines, and otherwise NULL: those and the `require` lines on knobs; and the same
+     * kernel with an undefined macro for each knob, whose `tuning` is in a candidate's form. */
+    const char *tuning;
+    const struct kernel *open;
+
     const char *slice;     /* compiles alone: project headers inlined; no annotation, no path */
     const char *added;     /* the end of the slice that the scan wrote, such as a launcher */
     const char *path;      /* the reference's file, absolute */

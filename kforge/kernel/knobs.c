@@ -322,6 +322,21 @@ char *knobs_prefer(struct arena *arena, const char *source, struct bindings sett
     return buffer_finish(&out, arena);
 }
 
+char *knobs_lines(struct arena *arena, const struct knobs *knobs, const char *mark)
+{
+    struct buffer out = {0};
+    buffer_printf(&out, "%stune", mark);
+    for (size_t i = 0; i < knobs->count; i++)
+        put_preferring(&out, &knobs->items[i], (struct bindings){0});
+    for (size_t i = 0; i < knobs->requirement_count; i++) {
+        const char *condition = expr_text(arena, knobs->requirements[i]);
+        bool plain = looks_like_condition(condition, condition + strlen(condition));
+        buffer_printf(&out, plain ? "\n%srequire %s" : "\n%srequire (%s) != 0", mark, condition);
+    }
+    buffer_putc(&out, '\n');
+    return buffer_finish(&out, arena);
+}
+
 char *knobs_text(struct arena *arena, struct bindings setting)
 {
     struct buffer out = {0};

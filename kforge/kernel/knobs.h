@@ -42,6 +42,9 @@ char *knobs_apply(struct arena *arena, const char *source, struct bindings setti
 /* The source with the setting as its best guess: each knob's value moves to the front. */
 char *knobs_prefer(struct arena *arena, const char *source, struct bindings setting);
 
+/* The `tune` line and the `require` lines, each after `mark`. */
+char *knobs_lines(struct arena *arena, const struct knobs *knobs, const char *mark);
+
 /* "THREADS=256 UNROLL=4" */
 char *knobs_text(struct arena *arena, struct bindings setting);
 

@@ -74,3 +74,12 @@ const char *rewrite_source(struct arena *arena, const struct history *history, s
     arena_free(program.arena);
     return source;
 }
+
+const char *rewrite_verbatim(struct arena *arena, const struct history *history)
+{
+    const struct kernel *kernel = history->kernel;
+    struct program program = {.arena = arena, .kernel = kernel, .arch = history->arch};
+    program_load(&program, with_definitions(arena, kernel), kernel->language, kernel->function,
+                 kernel->stream_position);
+    return program_write(&program);
+}

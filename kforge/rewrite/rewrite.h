@@ -41,6 +41,9 @@ struct strings rewrite_extend(struct arena *arena, struct arch arch, struct stri
  * setting the program's entry to NULL. */
 const char *rewrite_source(struct arena *arena, const struct history *history, struct strings plan);
 
+/* The reference as a candidate, with not even the rewrites that are always made. */
+const char *rewrite_verbatim(struct arena *arena, const struct history *history);
+
 /* The tables. */
 extern const struct rewrites rewrites_of_cuda;
 

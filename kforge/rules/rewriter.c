@@ -6,6 +6,7 @@
 #include "kernel/knobs.h"
 #include "rewrite/rewrite.h"
 #include "rules/advice.h"
+#include "rules/own_knobs.h"
 
 #include <string.h>
 
@@ -107,6 +108,7 @@ static bool think(struct reasoner *reasoner, struct arena *arena, const struct h
     if (count && has_recipe_passed(history))
         count = requests->parent && is_rewrite(requests->parent->idea);
 
+    history = own_knobs_settle(arena, history);
     struct offers offers = {.arena = arena, .history = history, .err = err};
     for (size_t i = 0; count && i < history->idea_count; i++) {
         const struct idea *idea = history->ideas[i];
@@ -146,6 +148,7 @@ static bool implement(struct reasoner *reasoner, struct arena *arena, const stru
     struct reasoner *recipes = ((struct rewriter *)reasoner)->recipes;
     if (recipes && !recipes->ops->implement(recipes, arena, history, requests, count, err))
         return false;
+    history = own_knobs_settle(arena, history);
     for (struct draft_request *request = requests; request < requests + count; request++) {
         struct strings plan = plan_of(arena, request->idea);
         const char *source = plan.count ? rewrite_source(arena, history, plan) : NULL;

@@ -307,6 +307,36 @@ static bool parse_launch(struct parser *parser)
     return parse_list(parser, &parser->annotation->launch, '=', parse_dimensions);
 }
 
+/* Whether a comma follows that parts two values, and not two knobs or two lines. */
+static bool take_value_comma(struct parser *parser)
+{
+    struct parser after = *parser;
+    if (!take(&after, ",") || !*skip_spaces(after.at) || find_line(peek_word(&after)) ||
+        (*peek_word(&after) && after_word(&after) == '='))
+        return false;
+    *parser = after;
+    return true;
+}
+
+static bool parse_choices(struct parser *parser, struct mention *knob)
+{
+    bool bracketed = take(parser, "[");
+    do {
+        struct amount value;
+        if (!parse_amount(parser, &value))
+            return false;
+        if (!value.expr)
+            return error_at(parser->err, value.where, "the values of a knob are integers");
+        APPEND(parser->arena, knob->extents, knob->rank, value.expr);
+    } while (take_value_comma(parser));
+    return !bracketed || expect(parser, "]");
+}
+
+static bool parse_tune(struct parser *parser)
+{
+    return parse_list(parser, &parser->annotation->knobs, '=', parse_choices);
+}
+
 static bool parse_require(struct parser *parser)
 {
     struct annotation *annotation = parser->annotation;
@@ -409,13 +439,6 @@ static bool parse_hint(struct parser *parser)
     return true;
 }
 
-static bool refuse_unbuilt(struct parser *parser)
-{
-    return error_at(parser->err, comment_location(parser->annotation->comment, parser->line_start),
-                    "'%s' lines are not built yet; without this one, %s", parser->line->word,
-                    parser->line->example);
-}
-
 static const struct line lines[] = {
     {"in", parse_buffers, "in x[rows][cols], index[n] range 0..rows-1", false},
     {"out", parse_buffers, "out y[rows][cols]", false},
@@ -436,8 +459,7 @@ static const struct line lines[] = {
     {"context", parse_context, "context main.cu", true},
     {"private", parse_private, "private table", false},
     {"hint", parse_hint, "hint most rows are zero", false},
-    {"tune", refuse_unbuilt, "the knob keeps the value that the source or the shape gives it",
-     false},
+    {"tune", parse_tune, "tune BLOCK=128,256 UNROLL=1,2,4", false},
 };
 
 static const struct line *find_line(const char *word)

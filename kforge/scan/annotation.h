@@ -41,6 +41,7 @@ struct annotation {
     struct mentions buffers, varied, fixed, privates, template_arguments;
     struct mentions optional, aliases; /* an alias's input is its `text`, which stands at `low` */
     struct mentions launch;            /* grid, block and shared, with their values as extents */
+    struct mentions knobs;             /* likewise */
     struct mentions *shapes;
     size_t shape_count;
     const struct expr **requirements;

@@ -5,6 +5,7 @@
 #include "scan/layout.h"
 #include "scan/pointers.h"
 #include "scan/signature.h"
+#include "scan/tuning.h"
 
 #include <string.h>
 
@@ -153,16 +154,20 @@ static bool cut(struct arena *arena, struct context *context, const struct annot
 }
 
 static bool describe(struct arena *arena, struct view *view, const struct annotation *annotation,
-                     struct kernel *kernel, struct error *err)
+                     struct tuning *tuning, struct kernel *kernel, struct error *err)
 {
+    struct annotation plain;
     struct signature signature = {0};
     struct launch launch = {0};
     bool ok =
         signature_read(arena, view, annotation, &signature, kernel, err) &&
-        contract_bind(arena, view, annotation, signature.is_global ? &launch : NULL, kernel, err) &&
+        tuning_read(tuning, &plain) &&
+        contract_bind(arena, view, &plain, signature.is_global ? &launch : NULL, kernel, err) &&
         pointers_bind(arena, annotation, kernel, err);
-    if (ok && signature.is_global)
+    if (ok && signature.is_global) {
+        tuning_keep_in_launch(tuning, &launch);
         launcher_add(arena, &launch, kernel, &signature.checks);
+    }
     kernel->added = buffer_finish(&signature.checks, arena);
     kernel->name = annotation->name ? annotation->name : signature.name;
     return ok;
@@ -192,6 +197,8 @@ bool reference_read(struct arena *arena, struct context *context,
         return error_at(err, annotation->where,
                         "an annotation must stand directly above the definition of a function, "
                         "with its body, outside any class");
-    return describe(arena, view, annotation, kernel, err) &&
-           cut(arena, context, annotation, position, kernel, err);
+    struct tuning tuning = {
+        .arena = arena, .view = view, .annotation = annotation, .kernel = kernel, .err = err};
+    return describe(arena, view, annotation, &tuning, kernel, err) &&
+           cut(arena, context, annotation, position, kernel, err) && tuning_open(&tuning);
 }

@@ -7,6 +7,10 @@
 
 #include "trial/judge.h"
 
+/* The reasoner whose one draft is the reference with its own knobs open. That draft is swept for as
+ * long as time allows, and not within `sweep`. */
+#define REASONER_OF_KNOBS "knobs"
+
 enum family {
     FAMILY_MEMORY,
     FAMILY_LATENCY,

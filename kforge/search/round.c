@@ -32,11 +32,12 @@ static struct attempts beam_of(const struct run *run)
     return rank_beam(run->arena, run->journal, (size_t)run->options->effort.beam);
 }
 
-static bool can_sweep(const struct run *run)
+bool round_can_sweep(const struct run *run, const char *reasoner)
 {
     struct arena *scratch = arena_new();
-    bool can =
-        run->options->effort.sweep > 0 && sweep_pick(scratch, run->journal, run->names, 1).count;
+    bool own = text_equal(reasoner, REASONER_OF_KNOBS);
+    bool can = (own || run->options->effort.sweep > 0) &&
+               (own ? sweep_pick_own : sweep_pick)(scratch, run->journal, run->names, 1).count;
     arena_free(scratch);
     return can;
 }
@@ -59,7 +60,7 @@ bool round_open(struct run *run, struct reasoner *reasoner, struct error *err)
     size_t known = journal->idea_count, proposed = 0;
     for (size_t i = 0; i < beam.count; i++)
         proposed += requests[i].count;
-    if (!proposed && !can_sweep(run))
+    if (!proposed && !round_can_sweep(run, reasoner->name))
         return true;
     if (!record_round(journal, reasoner->name, requests, beam.count, err))
         return false;
@@ -262,14 +263,23 @@ static bool try_and_repair(struct run *run, struct reasoner *reasoner, struct er
     }
 }
 
-static bool plan_wave(struct run *run, struct error *err)
+static struct picks pick_wave(struct arena *arena, const struct run *run)
 {
+    if (text_equal(journal_open_round(run->journal)->reasoner, REASONER_OF_KNOBS)) {
+        size_t jobs = (size_t)run->options->jobs;
+        return sweep_pick_own(arena, run->journal, run->names,
+                              jobs < NARROWEST_WAVE ? NARROWEST_WAVE : jobs);
+    }
     size_t allowed = (size_t)run->options->effort.sweep, used = attempts_that(run, is_swept).count;
     size_t left = used < allowed ? allowed - used : 0, width = (allowed + WAVES - 1) / WAVES;
     width = width < NARROWEST_WAVE ? NARROWEST_WAVE : width;
+    return sweep_pick(arena, run->journal, run->names, left < width ? left : width);
+}
 
+static bool plan_wave(struct run *run, struct error *err)
+{
     struct arena *scratch = arena_new();
-    struct picks picks = sweep_pick(scratch, run->journal, run->names, left < width ? left : width);
+    struct picks picks = pick_wave(scratch, run);
     bool ok = true;
     for (size_t i = 0; ok && i < picks.count; i++)
         ok = record_attempt(run->journal, picks.items[i].draft, picks.items[i].setting, true, err);

@@ -11,4 +11,7 @@ bool round_open(struct run *run, struct reasoner *reasoner, struct error *err);
  * opened it is no longer configured; what it wrote is still tried. */
 bool round_finish(struct run *run, struct reasoner *reasoner, struct error *err);
 
+/* Whether a round of this reasoner's would have settings to try, even with no new idea. */
+bool round_can_sweep(const struct run *run, const char *reasoner);
+
 #endif

@@ -87,6 +87,16 @@ static bool advance(struct run *run, struct reasoner *reasoner, struct error *er
            (journal_open_round(journal) || end_turn(run, reasoner, "it has no more ideas", err));
 }
 
+/* The reference's own knobs get whatever time the other reasoners have left. */
+static bool return_to_knobs(struct run *run, struct error *err)
+{
+    if (run_is_out_of_time(run) || !round_can_sweep(run, REASONER_OF_KNOBS))
+        return true;
+    return run_need_hardware(run, err) &&
+           record_round(run->journal, REASONER_OF_KNOBS, NULL, 0, err) &&
+           round_finish(run, NULL, err);
+}
+
 static bool take_turns(struct run *run, struct error *err)
 {
     const struct search_options *options = run->options;
@@ -100,7 +110,10 @@ static bool take_turns(struct run *run, struct error *err)
             if (!advance(run, reasoner, err))
                 return false;
     }
-    return is_cut_short(run) || !journal_open_round(journal) || round_finish(run, NULL, err);
+    if (is_cut_short(run))
+        return true;
+    return (!journal_open_round(journal) || round_finish(run, NULL, err)) &&
+           return_to_knobs(run, err);
 }
 
 static const struct attempt *find_seed(const struct journal *journal, const char *source)

@@ -37,6 +37,7 @@ struct search_options {
     void *context;
     struct notes notes;
 
+    int jobs;     /* how many candidates the judge compiles at once */
     int repairs;  /* how often in a row a failed draft may go back to its reasoner */
     int patience; /* rounds in a row without a gain that end a reasoner's turn; 0: two */
 };

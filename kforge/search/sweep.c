@@ -2,10 +2,12 @@
 
 #include "kernel/knobs.h"
 #include "search/rank.h"
+#include "search/surrogate.h"
+#include "source/names.h"
 
 #include <math.h>
 
-enum { TRIES_WITHOUT_A_PASS = 3 };
+enum { TRIES_WITHOUT_A_PASS = 3, OWN_TRIES_WITHOUT_A_PASS = 48 };
 
 /* What giving a knob another value is expected to add to the logarithm of the time. */
 static const double COST_UNTRIED = 0.02;
@@ -193,12 +195,19 @@ static struct lane *most_hopeful(struct lane *lanes, size_t count, double best_s
     return choice;
 }
 
+bool sweep_is_own(const struct idea *idea)
+{
+    return idea->round && text_equal(idea->reasoner, REASONER_OF_KNOBS);
+}
+
 struct picks sweep_pick(struct arena *arena, const struct journal *journal, struct bindings names,
                         size_t wanted)
 {
     struct lane *lanes = arena_alloc(arena, journal->draft_count, sizeof *lanes);
-    for (size_t i = 0; i < journal->draft_count; i++)
+    for (size_t i = 0; i < journal->draft_count; i++) {
         lanes[i] = lane_of(arena, journal, journal->drafts[i]);
+        lanes[i].closed |= sweep_is_own(journal->drafts[i]->idea);
+    }
 
     struct picks picks = {0};
     double best_seconds = rank_best(journal)->seconds;
@@ -217,5 +226,41 @@ struct picks sweep_pick(struct arena *arena, const struct journal *journal, stru
             APPEND(arena, picks.items, picks.count, (struct pick){lane->draft, *setting});
         }
     }
+    return picks;
+}
+
+static struct sample *samples_of(struct arena *arena, const struct lane *lane)
+{
+    struct names trials = {0};
+    for (struct trial *trial = lane->trials; trial < lane->trials + lane->trial_count; trial++)
+        names_put(arena, &trials, knobs_text(arena, trial->setting), trial);
+    struct sample *samples = arena_alloc(arena, lane->setting_count, sizeof *samples);
+    for (size_t i = 0; i < lane->setting_count; i++) {
+        const struct trial *trial = names_get(&trials, knobs_text(arena, lane->settings[i]));
+        samples[i] = (struct sample){lane->settings[i], trial != NULL, trial ? trial->seconds : 0};
+    }
+    return samples;
+}
+
+struct picks sweep_pick_own(struct arena *arena, const struct journal *journal,
+                            struct bindings names, size_t wanted)
+{
+    struct picks picks = {0};
+    struct lane lane = {0};
+    for (size_t i = 0; i < journal->draft_count; i++)
+        if (sweep_is_own(journal->drafts[i]->idea))
+            lane = lane_of(arena, journal, journal->drafts[i]);
+    struct error ignored; /* the draft's first attempt has reported it */
+    if (!lane.draft ||
+        (lane.best.state != TRIAL_TIMED && lane.trial_count >= OWN_TRIES_WITHOUT_A_PASS) ||
+        !sweep_settings(arena, lane.draft->source, names, &lane.settings, &lane.setting_count,
+                        &ignored))
+        return picks;
+
+    size_t *chosen = arena_alloc(arena, wanted, sizeof *chosen);
+    size_t count = surrogate_choose(samples_of(arena, &lane), lane.setting_count, chosen, wanted);
+    for (size_t i = 0; i < count; i++)
+        APPEND(arena, picks.items, picks.count,
+               (struct pick){lane.draft, lane.settings[chosen[i]]});
     return picks;
 }

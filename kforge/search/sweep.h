@@ -23,4 +23,11 @@ bool sweep_settings(struct arena *arena, const char *source, struct bindings nam
 struct picks sweep_pick(struct arena *arena, const struct journal *journal, struct bindings names,
                         size_t wanted);
 
+/* Whether it is the idea of searching the reference's own knobs. */
+bool sweep_is_own(const struct idea *idea);
+
+/* Like sweep_pick, for the reference's own knobs alone, until every setting is tried. */
+struct picks sweep_pick_own(struct arena *arena, const struct journal *journal,
+                            struct bindings names, size_t wanted);
+
 #endif

@@ -189,7 +189,6 @@ static void mistakes_name_their_place_and_a_way_out(void **state)
         {BUFFERS SHAPE "// template T=float\n", "5:4", "is no template"},
         {BUFFERS SHAPE "// launch grid=1 block=1\n", "5:4", "only a __global__ kernel"},
         {BUFFERS SHAPE "// context main.c\n", "5:12", "no C, C++ or CUDA file"},
-        {BUFFERS SHAPE "// tune B=1,2\n", "5:4", "not built yet"},
         {BUFFERS SHAPE "// optional att\n", "5:13", "did you mean 'at'?"},
         {BUFFERS SHAPE "// optional x, x\n", "5:16", "given twice"},
         {BUFFERS SHAPE "// alias y=n\n", "5:12", "no buffer parameter"},

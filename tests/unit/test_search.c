@@ -199,6 +199,20 @@ static void each_reasoner_starts_from_the_best_of_the_one_before(void **state)
     assert_string_equal(b->result.winner.trail[1].reasoner, "second");
 }
 
+static void the_references_own_knobs_are_swept_to_the_end_and_past_wrong_settings(void **state)
+{
+    struct bench *b = bench_new(*state), *hopeless = bench_new(*state);
+    b->script.reasoner.name = hopeless->script.reasoner.name = REASONER_OF_KNOBS;
+    b->script.rounds[0] =
+        "// tune A=9,8,7,6,5,4,3 B=1,2,3,6,5\n// require A != B && A != 4\ntime=10";
+    assert_string_equal(bench_winner(b), "#define A 3\n#define B 2\ntime=10");
+    assert_int_equal(b->judge.screened, 27);
+
+    hopeless->script.rounds[0] = "// tune A=1,2,3,4,5,6,7,8,9 B=1,2,3,4,5,6,7,8,9\nwrong";
+    assert_string_equal(bench_winner(hopeless), "reference");
+    assert_in_range(hopeless->judge.screened, 48, 52);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -212,6 +226,7 @@ int main(void)
         UNIT_TEST(the_runs_deadline_cuts_a_search_short_and_leaves_it_open),
         UNIT_TEST(a_guided_sweep_finds_the_best_of_a_large_space),
         UNIT_TEST(a_sweep_passes_over_wrong_and_hopeless_drafts),
+        UNIT_TEST(the_references_own_knobs_are_swept_to_the_end_and_past_wrong_settings),
         UNIT_TEST(bad_knobs_are_a_verdict),
         UNIT_TEST(the_finals_go_on_down_the_list),
         UNIT_TEST(the_finals_time_decides),
