@@ -18,7 +18,8 @@ static bool is_maths(const char *name)
     char stem[32];
     name += text_starts(name, "std::") ? strlen("std::") : strspn(name, "_:");
     size_t length = strlen(name);
-    if (text_starts(name, "make_") || text_starts(name, "float2") || text_starts(name, "half2") ||
+    if (text_equal(name, "kforge_sqrtf") || text_starts(name, "make_") ||
+        text_starts(name, "float2") || text_starts(name, "half2") ||
         text_starts(name, "bfloat162") || text_starts(name, "numeric_limits<") ||
         word_among(name, maths))
         return true;
@@ -143,19 +144,25 @@ size_t effects_changes(const struct program *program, const struct node *piece, 
     return count;
 }
 
-static bool jumps_out(const struct node *node, bool nested)
+static bool jumps_out(const struct node *node, const char *jumps)
 {
-    if (node_is(node, NODE_JUMP, nested ? "return" : "return break"))
+    if (node_is(node, NODE_JUMP, jumps))
         return true;
     for (size_t i = 0; i < node->count; i++)
-        if (jumps_out(node->kids[i], nested || node->kind == NODE_FOR || node->kind == NODE_DO))
+        if (jumps_out(node->kids[i],
+                      node->kind == NODE_FOR || node->kind == NODE_DO ? "return" : jumps))
             return true;
     return false;
 }
 
 bool effects_leaves(const struct node *body)
 {
-    return jumps_out(body, false);
+    return jumps_out(body, "return break");
+}
+
+bool effects_jumps(const struct node *piece)
+{
+    return jumps_out(piece, "return break continue");
 }
 
 bool effects_is_pointer(const struct program *program, const struct node *declaration)

@@ -40,6 +40,9 @@ bool effects_is_arithmetic(const struct program *program, const struct node *exp
 /* Whether a `return`, or a `break` that is not an inner loop's, leaves the body of a loop. */
 bool effects_leaves(const struct node *body);
 
+/* Whether it has a `return`, or a `break` or `continue` that is not one of its own loops'. */
+bool effects_jumps(const struct node *piece);
+
 /* Whether the declaration is of a pointer or an array. */
 bool effects_is_pointer(const struct program *program, const struct node *declaration);
 

@@ -117,6 +117,14 @@ struct nodes node_find(struct arena *arena, const struct node *root, enum node_k
     return found;
 }
 
+bool nodes_has(struct nodes nodes, const struct node *node)
+{
+    for (size_t i = 0; i < nodes.count; i++)
+        if (nodes.items[i] == node)
+            return true;
+    return false;
+}
+
 size_t node_size(const struct node *root)
 {
     size_t size = 1;
@@ -131,6 +139,40 @@ size_t node_uses(const struct node *root, const char *name)
     for (size_t i = 0; i < root->count; i++)
         uses += node_uses(root->kids[i], name);
     return uses;
+}
+
+bool node_mentions(const struct node *root, const char *name)
+{
+    bool found = word_within(root->type, name) ||
+                 (root->kind != NODE_MEMBER && word_within(root->text, name));
+    for (size_t i = 0; !found && i < root->above.count; i++)
+        found = word_within(root->above.items[i], name);
+    for (size_t i = 0; !found && i < root->count; i++)
+        found = node_mentions(root->kids[i], name);
+    return found;
+}
+
+void node_rename(struct node *parent, size_t first, const char *name, const char *new_name)
+{
+    for (size_t i = first; i < parent->count; i++) {
+        if (node_is(parent->kids[i], NODE_NAME, name))
+            parent->kids[i]->text = new_name;
+        node_rename(parent->kids[i], 0, name, new_name);
+    }
+}
+
+struct node *node_block(struct arena *arena, const struct node *parent, size_t first, size_t end)
+{
+    struct node *block = node_new(arena, NODE_BLOCK, "", NULL, NULL);
+    for (size_t i = first; i < end; i++)
+        node_add(arena, block, parent->kids[i]);
+    return block;
+}
+
+void node_add_kids(struct arena *arena, struct node *parent, const struct node *other)
+{
+    for (size_t i = 0; i < other->count; i++)
+        node_add(arena, parent, other->kids[i]);
 }
 
 bool word_among(const char *word, const char *words)

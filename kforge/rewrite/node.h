@@ -68,10 +68,21 @@ bool node_equal(const struct node *a, const struct node *b);
 /* The tree's nodes in the order of the source, parents first. `*node = *other` replaces one. */
 struct nodes node_all(struct arena *arena, const struct node *root);
 struct nodes node_find(struct arena *arena, const struct node *root, enum node_kind kind);
+bool nodes_has(struct nodes nodes, const struct node *node);
 size_t node_size(const struct node *root);
 
 /* How often the name is used as a value. */
 size_t node_uses(const struct node *root, const char *name);
+
+/* Whether the name stands anywhere in it: also in a type, a pragma or NODE_TEXT. */
+bool node_mentions(const struct node *root, const char *name);
+
+/* Renames the uses in the kids from `first` on. */
+void node_rename(struct node *parent, size_t first, const char *name, const char *new_name);
+
+/* A new block of the kids from `first` to before `end`, which it shares with the parent. */
+struct node *node_block(struct arena *arena, const struct node *parent, size_t first, size_t end);
+void node_add_kids(struct arena *arena, struct node *parent, const struct node *other);
 
 /* A copy with `value` in each place where the name is used. */
 struct node *node_with(struct arena *arena, const struct node *root, const char *name,

@@ -1,5 +1,6 @@
 #include "rewrite/program.h"
 
+#include "kernel/knobs.h"
 #include "kernel/unit.h"
 #include "rewrite/parse.h"
 #include "rewrite/print.h"
@@ -200,6 +201,17 @@ static const char *function_name(const struct reading *reading, const struct ite
     return plain ? reading->outline.code.tokens[item->names->name].text : NULL;
 }
 
+/* Where a variable hides a constant, the name's value would depend on the place. */
+static void forget_hidden_constants(struct program *program, const struct function *function)
+{
+    struct arena *arena = program->arena;
+    struct nodes variables = node_find(
+        arena, node_new(arena, NODE_BLOCK, "", function->params, function->body), NODE_DECLARE);
+    for (size_t i = 0; i < variables.count; i++)
+        if (names_has(&program->constants, variables.items[i]->text))
+            names_put(arena, &program->constants, variables.items[i]->text, NULL);
+}
+
 void program_load(struct program *program, const char *text, enum language language,
                   const char *entry, int stream_position)
 {
@@ -231,6 +243,8 @@ void program_load(struct program *program, const char *text, enum language langu
         APPEND(arena, program->pieces, program->piece_count, piece);
         done = end;
     }
+    for (size_t i = 0; i < program->function_count; i++)
+        forget_hidden_constants(program, program->functions[i]);
 }
 
 struct function *program_function(const struct program *program, const char *name)
@@ -345,12 +359,19 @@ static void add_once(struct arena *arena, struct strings *list, const char *text
 
 void program_knob(struct program *program, const char *name, const char *values)
 {
-    const char *start = arena_printf(program->arena, "// tune %s=", name);
-    for (size_t i = 0; i < program->knobs.count; i++)
-        if (text_starts(program->knobs.items[i], start))
+    struct arena *arena = program->arena;
+    const char *start = arena_printf(arena, "// tune %s=", name);
+    size_t room = KNOBS_MOST_SETTINGS;
+    for (size_t i = 0; i < program->knobs.count; i++) {
+        const char *line = program->knobs.items[i];
+        if (text_starts(line, start))
             return;
-    strings_add(program->arena, &program->knobs,
-                arena_printf(program->arena, "%s%s", start, values));
+        room /= text_starts(line, "// tune ") ? text_split(arena, line, ",").count : 1;
+    }
+    struct strings kept = text_split(arena, values, ",");
+    kept.count = kept.count <= room ? kept.count : room + !room;
+    strings_add(arena, &program->knobs,
+                arena_printf(arena, "%s%s", start, strings_join(arena, kept, ",")));
 }
 
 void program_require(struct program *program, const char *condition)
@@ -409,4 +430,15 @@ struct node *function_variable(const struct program *program, const struct funct
         return param;
     struct nodes locals = node_find(program->arena, function->body, NODE_DECLARE);
     return find_named(locals.items, locals.count, name);
+}
+
+const char *function_fresh_name(const struct program *program, const struct function *function,
+                                const char *stem)
+{
+    const char *name = stem;
+    for (int number = 2; node_mentions(function->body, name) || function_param(function, name) ||
+                         names_has(&program->constants, name);
+         number++)
+        name = arena_printf(program->arena, "%s_%d", stem, number);
+    return name;
 }

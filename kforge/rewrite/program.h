@@ -57,7 +57,8 @@ struct function *program_function(const struct program *program, const char *nam
 /* Whether the plan has this rewrite, for one that another carries out. */
 bool program_wants(const struct program *program, const char *rewrite);
 
-/* Each counts once, however often it is asked for. `values` is as in "256,128,512". */
+/* Each counts once, however often it is asked for. `values` is as in "256,128,512", and loses
+ * its last ones if there would be too many settings. */
 void program_knob(struct program *program, const char *name, const char *values);
 void program_require(struct program *program, const char *condition);
 void program_prelude(struct program *program, const char *text);
@@ -73,5 +74,9 @@ struct node *program_statement(const struct program *program, const char *format
 struct node *function_param(const struct function *function, const char *name);
 struct node *function_variable(const struct program *program, const struct function *function,
                                const char *name);
+
+/* `stem`, or that with a number, so that it is new to the function. */
+const char *function_fresh_name(const struct program *program, const struct function *function,
+                                const char *stem);
 
 #endif

@@ -22,6 +22,19 @@ struct strings rewrite_extend(struct arena *arena, struct arch arch, struct stri
     return extended;
 }
 
+bool rewrite_changes(struct arena *arena, const struct history *history, struct strings plan,
+                     const struct rewrite *rewrite)
+{
+    struct strings others = {0};
+    for (size_t i = 0; i < plan.count; i++)
+        if (!text_equal(plan.items[i], rewrite->name))
+            strings_add(arena, &others, plan.items[i]);
+    const char *source = rewrite_source(arena, history, plan);
+    const char *plainer =
+        source && !rewrite->always ? rewrite_source(arena, history, others) : NULL;
+    return source && !(plainer && text_equal(source, plainer));
+}
+
 /* A candidate is compiled without the project's flags. */
 static const char *with_definitions(struct arena *arena, const struct kernel *kernel)
 {

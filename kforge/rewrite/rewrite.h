@@ -37,6 +37,10 @@ struct rewrites rewrites_for(struct arch arch);
 struct strings rewrite_extend(struct arena *arena, struct arch arch, struct strings plan,
                               const struct rewrite *rewrite);
 
+/* Whether the plan's candidate owes something to the rewrite, and not all to its companions. */
+bool rewrite_changes(struct arena *arena, const struct history *history, struct strings plan,
+                     const struct rewrite *rewrite);
+
 /* The candidate, with its knobs open. NULL if the reference cannot become one: a rewrite says so by
  * setting the program's entry to NULL. */
 const char *rewrite_source(struct arena *arena, const struct history *history, struct strings plan);

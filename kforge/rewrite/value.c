@@ -1,6 +1,7 @@
 #include "rewrite/value.h"
 
 #include "rewrite/effects.h"
+#include "rewrite/print.h"
 
 #include <limits.h>
 #include <math.h>
@@ -50,6 +51,33 @@ enum number value_kind_of_type(const struct program *program, const char *type)
     if (word_within(type, "long int64_t ptrdiff_t"))
         return NUMBER_LONG;
     return word_within(type, "int signed int32_t") ? NUMBER_INT : NUMBER_OTHER;
+}
+
+bool value_is_integer_type(const struct program *program, const char *type)
+{
+    return value_kind_of_type(program, type) < NUMBER_FLOAT &&
+           !word_within(value_plain_type(program, type), narrow_types);
+}
+
+const char *value_element_type(const struct program *program, const struct node *declaration)
+{
+    const char *type = value_plain_type(program, declaration->type);
+    bool single = strchr(declaration->type, '*') == strrchr(declaration->type, '*');
+    return text_ends(type, " *") && single && declaration->count == 1
+               ? arena_strndup(program->arena, type, strlen(type) - strlen(" *"))
+               : NULL;
+}
+
+int value_size_of_type(const struct program *program, const char *type)
+{
+    type = value_plain_type(program, type);
+    if (word_among(type, "half __half nv_bfloat16 __nv_bfloat16"))
+        return 2;
+    if (value_kind_of_type(program, type) == NUMBER_OTHER)
+        return 0;
+    if (word_within(type, narrow_types))
+        return word_within(type, "short int16_t uint16_t") ? 2 : 1;
+    return word_within(type, "double long size_t ptrdiff_t int64_t uint64_t") ? 8 : 4;
 }
 
 static enum number kind_of_literal(const char *text)
@@ -141,6 +169,15 @@ static enum number kind_of_call(struct typing *typing, const struct node *call)
     return single ? NUMBER_FLOAT : wider(kind, NUMBER_DOUBLE);
 }
 
+static bool is_dimensions(const struct typing *typing, const struct node *node)
+{
+    const struct node *variable =
+        node->kind == NODE_NAME ? function_variable(typing->program, typing->function, node->text)
+                                : NULL;
+    return variable ? word_within(variable->type, "dim3")
+                    : node_is(node, NODE_NAME, "threadIdx blockIdx blockDim gridDim");
+}
+
 static enum number kind_of(struct typing *typing, const struct node *node)
 {
     if (++typing->steps > LARGEST_INLINED)
@@ -163,9 +200,7 @@ static enum number kind_of(struct typing *typing, const struct node *node)
     case NODE_CALL:
         return kind_of_call(typing, node);
     case NODE_MEMBER:
-        if (node_is(node->kids[0], NODE_NAME, "threadIdx blockIdx blockDim gridDim"))
-            return NUMBER_UNSIGNED;
-        return NUMBER_OTHER;
+        return is_dimensions(typing, node->kids[0]) ? NUMBER_UNSIGNED : NUMBER_OTHER;
     case NODE_ASSIGN:
     case NODE_PREFIX:
     case NODE_POSTFIX:
@@ -330,9 +365,10 @@ static bool apply_call(struct evaluation *evaluation, const struct node *call,
 static bool evaluate_leaf(struct evaluation *evaluation, const struct node *node,
                           struct amount *result)
 {
-    if (node->kind == NODE_NAME) {
-        const struct binding *bound = bindings_find(evaluation->names, node->text);
-        const struct node *constant = names_get(&evaluation->program->constants, node->text);
+    if (node->kind != NODE_LITERAL) {
+        const char *name = print_expression(evaluation->program->arena, node);
+        const struct binding *bound = bindings_find(evaluation->names, name);
+        const struct node *constant = names_get(&evaluation->program->constants, name);
         *result = (struct amount){bound ? (double)bound->value : 0, false};
         return bound || (constant && evaluate(evaluation, constant, result));
     }
@@ -379,7 +415,7 @@ static bool evaluate(struct evaluation *evaluation, const struct node *node, str
     if (evaluation->depth == LARGEST_INLINED || ++evaluation->steps > MOST_STEPS)
         return false;
     evaluation->depth++;
-    bool leaf = node->kind == NODE_NAME || node->kind == NODE_LITERAL;
+    bool leaf = node->kind == NODE_NAME || node->kind == NODE_MEMBER || node->kind == NODE_LITERAL;
     bool known = (leaf ? evaluate_leaf : evaluate_inner)(evaluation, node, result);
     evaluation->depth--;
     return known && fabs(result->value) < LARGEST_EXACT;

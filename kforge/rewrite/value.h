@@ -6,7 +6,7 @@
 #include "rewrite/program.h"
 
 /* Works an integer out from `names` and the program's constants. It gives up on an overflow, and
- * on a negative value that is made unsigned. */
+ * on a negative value that is made unsigned. A member is bound by its spelling: "grid.x". */
 bool value_of(const struct program *program, const struct node *expression, struct bindings names,
               long long *value);
 
@@ -37,6 +37,15 @@ enum number { NUMBER_INT, NUMBER_LONG, NUMBER_UNSIGNED, NUMBER_FLOAT, NUMBER_DOU
 enum number value_kind_of_type(const struct program *program, const char *type);
 enum number value_kind(const struct program *program, const struct function *function,
                        const struct node *expression);
+
+/* Whether it is an integer type at least as wide as int. */
+bool value_is_integer_type(const struct program *program, const char *type);
+
+/* The plain type that a declared pointer points to. NULL for anything else, arrays included. */
+const char *value_element_type(const struct program *program, const struct node *declaration);
+
+/* In bytes, of a number, the 16-bit floating ones included. 0 for any other type. */
+int value_size_of_type(const struct program *program, const char *type);
 
 /* A call of a function that only chooses between results, as that expression. Otherwise NULL. */
 struct node *value_of_call(const struct program *program, const struct function *caller,

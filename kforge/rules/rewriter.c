@@ -1,6 +1,6 @@
 /* Each parent in the beam is offered the rewrites that its measurements call for and that change
  * its code. An idea's tag is a mark and then its whole plan, so plans stack from round to round.
- * Once a recipe has passed, only a rewritten program that leads the beam is taken further. */
+ * Recipes go first: a round in which they may well have the answer is theirs alone. */
 #include "rules/rewriter.h"
 
 #include "kernel/knobs.h"
@@ -44,20 +44,26 @@ static bool has_recipe_passed(const struct history *history)
     return false;
 }
 
-/* Whether the plan's code is new, and owes that to the rewrite and not just to its companions. */
+/* The first round tries the likeliest matches. Later ones that find none are long shots, and left
+ * alone they would end the search as flat. Once a recipe has passed, rewrites wait until the
+ * recipes are spent, and then only if none of them leads. */
+static bool is_for_recipes(const struct history *history, const struct idea_request *best)
+{
+    if (has_recipe_passed(history))
+        return best->count || (best->parent && !is_rewrite(best->parent->idea));
+    for (size_t i = 0; i < history->idea_count; i++)
+        if (text_equal(history->ideas[i]->reasoner, name))
+            return false;
+    return best->count;
+}
+
 static bool is_worth_trying(struct offers *offers, struct strings plan,
                             const struct rewrite *rewrite)
 {
     struct arena *arena = offers->arena;
-    struct strings others = {0};
-    for (size_t i = 0; i < plan.count; i++)
-        if (!text_equal(plan.items[i], rewrite->name))
-            strings_add(arena, &others, plan.items[i]);
     const char *source = rewrite_source(arena, offers->history, plan);
-    if (!source || strings_has(offers->sources, source))
-        return false;
-    const char *plainer = rewrite->always ? NULL : rewrite_source(arena, offers->history, others);
-    if (plainer && text_equal(source, plainer))
+    if (!source || strings_has(offers->sources, source) ||
+        !rewrite_changes(arena, offers->history, plan, rewrite))
         return false;
     strings_add(arena, &offers->sources, source);
     return true;
@@ -104,8 +110,8 @@ static bool think(struct reasoner *reasoner, struct arena *arena, const struct h
     struct reasoner *recipes = ((struct rewriter *)reasoner)->recipes;
     if (recipes && !recipes->ops->think(recipes, arena, history, requests, count, err))
         return false;
-    if (count && has_recipe_passed(history))
-        count = requests->parent && is_rewrite(requests->parent->idea);
+    if (count && is_for_recipes(history, requests))
+        return true;
 
     struct offers offers = {.arena = arena, .history = history, .err = err};
     for (size_t i = 0; count && i < history->idea_count; i++) {
@@ -115,9 +121,12 @@ static bool think(struct reasoner *reasoner, struct arena *arena, const struct h
         if (source)
             strings_add(arena, &offers.sources, source);
     }
-    for (size_t i = 0; i < count; i++)
-        if (!offer(&offers, &requests[i]))
+    for (struct idea_request *request = requests; request < requests + count; request++) {
+        const struct idea *idea = request->parent ? request->parent->idea : NULL;
+        bool is_recipe = idea && text_equal(idea->reasoner, name) && !is_rewrite(idea);
+        if (!is_recipe && !offer(&offers, request))
             return false;
+    }
     return true;
 }
 

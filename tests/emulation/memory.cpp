@@ -148,6 +148,10 @@ CALL(cudaMemPoolCreate, (cudaMemPool_t * pool, const cudaMemPoolProps *),
 CALL(cudaMemPoolSetAttribute, (cudaMemPool_t, cudaMemPoolAttr, void *), )
 CALL(cudaThreadExchangeStreamCaptureMode, (cudaStreamCaptureMode *), )
 CALL(cudaFuncSetAttribute, (const void *, cudaFuncAttribute, int), )
+CALL(cudaEventCreateWithFlags, (cudaEvent_t *, unsigned), )
+CALL(cudaEventRecord, (cudaEvent_t, cudaStream_t), )
+CALL(cudaEventDestroy, (cudaEvent_t), )
+CALL(cudaStreamWaitEvent, (cudaStream_t, cudaEvent_t, unsigned), )
 CALL(cudaDeviceSynchronize, (), )
 CALL(cudaStreamSynchronize, (cudaStream_t), )
 
