@@ -60,6 +60,8 @@ const struct setting settings[] = {
      "further knob settings tried in a round"},
     {"patience", "N", "3", assignment_positive, FIELD(patience),
      "rounds without a gain that end a search"},
+    {"finalists", "N", "3", assignment_positive, FIELD(finalists),
+     "the fastest candidates that meet every check"},
     {"max_time", "TIME", "auto", read_max_time, FIELD(effort.max_time),
      "the budget for one kernel; auto is 60s, or 20m with a model"},
     {"max_total_time", "TIME", "30m", assignment_limit, FIELD(max_total_time),

@@ -26,7 +26,7 @@ struct config {
     struct cache_folders cache_dir;
     struct sharing_settings sharing;
     struct effort effort;
-    int repairs, patience;
+    int repairs, patience, finalists;
     bool recipes;
     struct model_settings model;
     double max_total_time; /* 0: no limit */

@@ -75,6 +75,7 @@ static bool search_shape(const struct tuner *tuner, const struct job *job, size_
         .notes = project->notes,
         .repairs = project->config.repairs,
         .patience = project->config.patience,
+        .finalists = project->config.finalists,
     };
     search.effort.max_time /= (double)job->kernel->shape_count;
     if (tuner->reasoners.panel) {

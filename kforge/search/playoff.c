@@ -4,7 +4,7 @@
 #include "search/lineage.h"
 #include "search/rank.h"
 
-enum { NEW_IN_A_HEAT = 3, NEW_FROM_A_DRAFT = 2 };
+enum { USUAL_FINALISTS = 3, NEW_FROM_A_DRAFT = 2 };
 
 /* Heats under another judge, or beside another incumbent, decide nothing. */
 static bool heat_counts(const struct run *run, const struct heat *heat)
@@ -62,7 +62,8 @@ static struct attempts next_challengers(const struct run *run)
 {
     const struct journal *journal = run->journal;
     struct attempts ranked = rank_all(run->arena, journal), next = {0};
-    for (size_t i = 0; i < ranked.count && next.count < NEW_IN_A_HEAT; i++) {
+    size_t most = run->options->finalists ? (size_t)run->options->finalists : USUAL_FINALISTS;
+    for (size_t i = 0; i < ranked.count && next.count < most; i++) {
         const struct attempt *attempt = ranked.items[i];
         if (attempt_is_seed(attempt))
             continue;

@@ -37,8 +37,9 @@ struct search_options {
     void *context;
     struct notes notes;
 
-    int repairs;  /* how often in a row a failed draft may go back to its reasoner */
-    int patience; /* rounds in a row without a gain that end a reasoner's turn; 0: two */
+    int repairs;   /* how often in a row a failed draft may go back to its reasoner */
+    int patience;  /* rounds in a row without a gain that end a reasoner's turn; 0: two */
+    int finalists; /* challengers that are new in each heat of the finals; 0: three */
 };
 
 struct search_result {

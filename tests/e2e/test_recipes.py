@@ -72,6 +72,7 @@ def names(pattern):
 
 
 def judge(project, files, *options):
+    assert files
     for kernel in sorted({kernel_of(file) for file in files}):
         own = [file for file in files if kernel_of(file) == kernel]
         candidates = project.run("try", kernel, *own, "--json", *options).json()["candidates"]
@@ -158,9 +159,10 @@ def test_gpu_winner_compiles_for_other_architectures(project, drafts, nvcc, reci
 
 
 @pytest.mark.gpu
-def test_gpu_recipes_pass_the_judge(project, drafts):
+@pytest.mark.parametrize("kernel", GPU_KERNELS)
+def test_gpu_recipes_pass_the_judge(project, drafts, kernel):
     project.configure(arch="native")
     project.write("soft.c", softmax("soft", 1, 2))
     arch = project.kernels("status")["soft"]["arch"]
-    files, _ = drafts(GPU_KERNELS, arch)
-    judge(project, files)
+    files, _ = drafts({kernel: GPU_KERNELS[kernel]}, arch)
+    judge(project, [file for file in files if kernel_of(file) == kernel])

@@ -123,6 +123,15 @@ static void the_finals_go_on_down_the_list(void **state)
     assert_int_equal(b->judge.heats, 2);
 }
 
+static void a_lone_finalist_gives_way_only_if_it_fails(void **state)
+{
+    struct bench *b = bench_new(*state);
+    b->options.finalists = 1;
+    b->script.rounds[0] = "time=1 racy;time=10 final=30;time=20";
+    assert_string_equal(bench_winner(b), "time=10 final=30");
+    assert_int_equal(b->judge.heats, 2);
+}
+
 static void the_finals_time_decides(void **state)
 {
     struct bench *b = bench_new(*state), *lucky = bench_new(*state);
@@ -214,6 +223,7 @@ int main(void)
         UNIT_TEST(a_sweep_passes_over_wrong_and_hopeless_drafts),
         UNIT_TEST(bad_knobs_are_a_verdict),
         UNIT_TEST(the_finals_go_on_down_the_list),
+        UNIT_TEST(a_lone_finalist_gives_way_only_if_it_fails),
         UNIT_TEST(the_finals_time_decides),
         UNIT_TEST(the_incumbent_stays_unless_it_is_beaten_or_fails),
         UNIT_TEST(repairs_are_bounded),
