@@ -70,6 +70,6 @@ struct judge *veto_wrap(struct arena *arena, struct judge *inner, const struct c
         .close = veto_close,
     };
     struct veto *veto = arena_alloc(arena, 1, sizeof *veto);
-    *veto = (struct veto){{&ops}, inner, cache, key, arch};
+    *veto = (struct veto){{&ops, inner->queued}, inner, cache, key, arch};
     return &veto->judge;
 }

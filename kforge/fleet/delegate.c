@@ -404,7 +404,7 @@ static struct delegate *open_delegate(struct arena *arena, struct fleet *fleet,
         .close = delegate_close,
     };
     struct delegate *delegate = arena_alloc(arena, 1, sizeof *delegate);
-    *delegate = (struct delegate){{&ops}, arena, *options, .fleet = fleet};
+    *delegate = (struct delegate){{.ops = &ops}, arena, *options, .fleet = fleet};
     delegate->posts = arena_alloc(arena, fleet->options.count, sizeof *delegate->posts);
     return delegate;
 }

@@ -333,6 +333,17 @@ struct journal *journal_read(struct arena *arena, const char *folder, struct err
     return journal;
 }
 
+double journal_elapsed(const struct journal *journal)
+{
+    return host_now() - journal->origin - (journal->excused ? *journal->excused : 0);
+}
+
+void journal_excuse(struct journal *journal, const double *seconds)
+{
+    journal->excused = seconds;
+    journal->origin -= seconds ? *seconds : 0;
+}
+
 char *journal_current(struct arena *arena, const char *home)
 {
     return path_join(arena, home, "current");

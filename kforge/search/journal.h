@@ -39,6 +39,7 @@ struct journal {
     const char *name, *key, *arch, *shape; /* NULL until the search has begun */
     double spent;                          /* seconds, in all runs up to the last record */
     double origin;                         /* the host_now time at which nothing was spent */
+    const double *excused;                 /* a growing count of seconds that are not spent */
 
     bool measured;
     struct baseline baseline;
@@ -54,6 +55,12 @@ struct journal {
 
 /* Reads one search's folder, which need not exist. NULL on an error. */
 struct journal *journal_read(struct arena *arena, const char *folder, struct error *err);
+
+/* The search's seconds until now, in all its runs. */
+double journal_elapsed(const struct journal *journal);
+
+/* From now on, what `seconds` grows by is not counted. It may be NULL. */
+void journal_excuse(struct journal *journal, const double *seconds);
 
 /* `home` is a search_options.journal. This is the folder of the search that is under way there. */
 char *journal_current(struct arena *arena, const char *home);

@@ -1,12 +1,10 @@
 #include "search/record.h"
 
-#include "base/host.h"
-
 #include <math.h>
 
 static bool add(struct journal *journal, struct json *record, struct error *err)
 {
-    json_put_number(record, "spent", round((host_now() - journal->origin) * 1e3) / 1e3);
+    json_put_number(record, "spent", round(journal_elapsed(journal) * 1e3) / 1e3);
     return logbook_add(&journal->book, record, err);
 }
 

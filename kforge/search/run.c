@@ -14,13 +14,13 @@ void run_report(const struct run *run, struct search_progress progress)
     const struct journal *journal = run->journal;
     if (!options->report)
         return;
-    double end = journal->origin + options->effort.max_time;
+    double left = options->effort.max_time - journal_elapsed(journal);
     if (options->deadline)
-        end = fmin(end, options->deadline);
+        left = fmin(left, options->deadline - host_now());
     progress.round = (int)journal->round_count;
     progress.reference_seconds = journal->baseline.reference.seconds;
     progress.best_seconds = rank_best(journal)->seconds;
-    progress.seconds_left = fmax(end - host_now(), 0);
+    progress.seconds_left = fmax(left, 0);
     options->report(options->context, &progress);
 }
 
@@ -40,7 +40,7 @@ bool run_is_past_deadline(const struct run *run)
 bool run_is_out_of_time(const struct run *run)
 {
     return run_is_past_deadline(run) ||
-           (host_now() - run->journal->origin >= run->time_limit && run_has_judged(run));
+           (journal_elapsed(run->journal) >= run->time_limit && run_has_judged(run));
 }
 
 /* Times from two kinds of device cannot be ranked together, so the leaders are timed again. */

@@ -139,6 +139,7 @@ static bool open_journal(struct run *run, struct error *err)
         return error_set(err,
                          "%s is the journal of another search (%s for %s, key %s); move it away",
                          journal->folder, journal->name, journal->arch, journal->key);
+    journal_excuse(journal, options->judge->queued);
     return true;
 }
 

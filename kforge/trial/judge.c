@@ -2,6 +2,7 @@
 #include "trial/judge.h"
 
 #include "base/file.h"
+#include "base/host.h"
 #include "trial/certify.h"
 #include "trial/check.h"
 #include "trial/screen.h"
@@ -33,6 +34,7 @@ struct court {
     struct screen screen;
     struct baseline baseline;
     bool has_workshop, has_oracle, is_ready;
+    double queued;
 
     struct record **records;
     size_t record_count;
@@ -54,9 +56,12 @@ static bool open_workshop(struct court *court, struct error *err)
     return court->has_workshop;
 }
 
-static int take_device(const struct court *court)
+static int take_device(struct court *court)
 {
-    return target_lock(&court->target, court->options.notes);
+    double start = host_now();
+    int lock = target_lock(&court->target, court->options.notes);
+    court->queued += host_now() - start;
+    return lock;
 }
 
 static void leave_device(int lock)
@@ -316,7 +321,7 @@ struct judge *judge_open(const struct judge_options *options)
     };
     struct arena *arena = arena_new();
     struct court *court = arena_alloc(arena, 1, sizeof *court);
-    court->judge.ops = &ops;
+    court->judge = (struct judge){&ops, &court->queued};
     court->options = *options;
     court->arena = arena;
     return &court->judge;

@@ -14,6 +14,7 @@
 
 struct judge {
     const struct judge_ops *ops; /* first member of an implementation */
+    const double *queued; /* the seconds so far that other runs have kept it waiting; may be NULL */
 };
 
 struct baseline {

@@ -174,7 +174,7 @@ static struct bench *bench_new(struct arena *arena)
     struct bench *bench = arena_alloc(arena, 1, sizeof *bench);
     *bench = (struct bench){
         .arena = arena,
-        .judge = {.judge = {&judge_ops}, .device = "H100"},
+        .judge = {.judge = {.ops = &judge_ops}, .device = "H100"},
         .script = {.reasoner = {&reasoner_ops, "script"}},
         .reasoners = {&bench->script.reasoner},
         .options = {.kernel = &kernel,

@@ -64,6 +64,19 @@ static void a_spent_budget_still_allows_one_verdict(void **state)
     assert_false(b->result.cut_short);
 }
 
+static void waiting_for_the_device_costs_no_budget(void **state)
+{
+    struct bench *b = bench_new(*state);
+    double queued = 5;
+    struct journal *journal = journal_read(b->arena, b->options.journal, &b->err);
+    journal_excuse(journal, &queued);
+    assert_true(journal_elapsed(journal) >= 0);
+    journal->origin -= 1000;
+    assert_true(journal_elapsed(journal) >= 1000);
+    queued += 1000;
+    assert_true(journal_elapsed(journal) < 1000);
+}
+
 static void paid_drafts_are_all_tried(void **state)
 {
     struct bench *b = bench_new(*state);
@@ -217,6 +230,7 @@ int main(void)
         UNIT_TEST(flat_rounds_end_the_search),
         UNIT_TEST(the_hardwares_limit_ends_the_search_unless_it_is_no_limit),
         UNIT_TEST(a_spent_budget_still_allows_one_verdict),
+        UNIT_TEST(waiting_for_the_device_costs_no_budget),
         UNIT_TEST(paid_drafts_are_all_tried),
         UNIT_TEST(the_runs_deadline_cuts_a_search_short_and_leaves_it_open),
         UNIT_TEST(a_guided_sweep_finds_the_best_of_a_large_space),
