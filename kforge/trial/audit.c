@@ -264,9 +264,11 @@ static bool check_tells_apart(struct audit *audit, struct answer *answers, size_
     return !find_unexposed(audit, &param, &fake) ||
            error_at(err, oracle->kernel->params[param].where,
                     "%s would pass for %s on every test input, so right could not be told from "
-                    "wrong; check the %sranges and the shape",
+                    "wrong; check the %sranges and the shape%s",
                     fake_texts[fake], oracle->kernel->params[param].name,
-                    oracle->kernel->tolerance >= 0 ? "tolerance, the " : "");
+                    oracle->kernel->tolerance >= 0 ? "tolerance, the " : "",
+                    fake == FAKE_CONSTANT ? ", or if that is meant, fill it outside the reference"
+                                          : "");
 }
 
 /* In place, the reference must give what it gives on separate buffers with the same contents. */

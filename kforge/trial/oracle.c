@@ -2,6 +2,8 @@
 
 #include "trial/check.h"
 
+#include <string.h>
+
 enum {
     REFERENCE_SECONDS = 300,
     /* At a wild scalar, such as a stride of 0, the reference may well loop for ever. */
@@ -30,14 +32,17 @@ static bool build_programs(struct oracle *oracle, struct arena *arena, struct er
     const struct verdict *failed = &oracle->inputs.verdict;
     if (!verdict_stands(&oracle->reference.verdict))
         failed = &oracle->reference.verdict;
+    if (verdict_stands(failed))
+        return true;
+    bool unlinked = strstr(failed->evidence, "undefined reference");
     /* Where the file itself has the fault, its messages have the user's own lines. */
-    if (!verdict_stands(failed) && !verdict_stands(&oracle->original.verdict))
+    if (!unlinked && !verdict_stands(&oracle->original.verdict))
         failed = &oracle->original.verdict;
-    return verdict_stands(failed) ||
-           error_at(
-               err, kernel->where,
-               "a copy of this reference does not compile; does it need `flags` or `libs`?\n%s",
-               failed->evidence);
+    return error_at(err, kernel->where, "a copy of this reference %s\n%s",
+                    unlinked ? "does not link; define what it calls in its file or a header, or "
+                               "name a library that has it in `libs`"
+                             : "does not compile; does it need `flags` or `libs`?",
+                    failed->evidence);
 }
 
 bool oracle_open(struct oracle *oracle, struct arena *arena, const struct target *target,

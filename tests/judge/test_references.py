@@ -28,7 +28,7 @@ def annotated(body, shape="n=100", extra="hint none", scalars=""):
 
 REFUSED = {
     "zeros": (annotated("y[i] = 0 * x[i];"), "y", "zeros, or no change, would pass for y"),
-    "constant": (annotated("y[i] = 3;"), "y", "one constant would pass"),
+    "constant": (annotated("y[i] = 3;"), "y", "one constant would pass.*fill it outside"),
     "copy": (annotated("y[i] = x[i];"), "y", "a copy of an input would pass"),
     "nan": (annotated("y[i] = sqrtf(-1 - x[i] * x[i]);"), "y", "only NaN or infinity"),
     "nothing": (annotated(""), "y", "writes nothing to y"),
@@ -68,7 +68,7 @@ REFUSED = {
     "needs_a_library": (
         annotated("float elsewhere(float); y[i] = elsewhere(x[i]);"),
         "@kforge",
-        "does it need `flags` or `libs`",
+        "does not link; define what it calls in its file",
     ),
 }
 
