@@ -146,9 +146,12 @@ static bool parse_sizeof(struct parser *parser, struct expr *expr)
 
 static bool parse_name(struct parser *parser, struct expr *expr)
 {
+    size_t length = word_length(parser->at);
+    while (text_starts(parser->at + length, "::") && word_length(parser->at + length + 2))
+        length += 2 + word_length(parser->at + length + 2);
     expr->kind = EXPR_NAME;
-    expr->name = arena_strndup(parser->arena, parser->at, word_length(parser->at));
-    parser->at += strlen(expr->name);
+    expr->name = arena_strndup(parser->arena, parser->at, length);
+    parser->at += length;
     if (text_equal(expr->name, "sizeof"))
         return parse_sizeof(parser, expr);
     if (!take(parser, "("))

@@ -43,7 +43,7 @@ struct param {
     enum scalar type;     /* the scalar's, or that of the scalars that a buffer holds */
     int lanes;            /* scalars in one element: 4 for a `float4 *`, and otherwise 1 */
     const char *spelling; /* the type in emitted code, typedefs resolved: "const float *", "int" */
-    const char *own_type; /* what the reference needs a pointer cast to; NULL: nothing */
+    const char *own_type; /* what the reference needs it cast to; NULL: nothing */
     const struct expr **extents; /* of a buffer, outermost first, with constants as numbers */
     size_t rank;
     struct bounds bounds;  /* a buffer's `range`, or a scalar's `vary` */

@@ -110,7 +110,7 @@ bool constant_of_code(struct view *view, const struct item *from, const struct c
 {
     struct buffer text = {0};
     for (; at < end; at++) {
-        bool tight = code_is(code, at, "(") || code_is(code, at + 1, ")");
+        bool tight = code_is(code, at, "( ::") || code_is(code, at + 1, ") ::");
         buffer_printf(&text, "%s%s", code->tokens[at].text, tight ? "" : " ");
     }
     struct error ignored;

@@ -37,7 +37,12 @@ static const struct expr *resolve_name(struct binder *binder, const struct expr 
     long long value;
     if (param ? !param_is_buffer(param) && !is_floating(param) : extra && extras)
         return expr;
-    if (param || extra)
+    if (extra)
+        (void)error_at(binder->err, expr->where,
+                       "'%s' is no parameter, so a call does not know it; write a number here, or "
+                       "annotate a function that takes it",
+                       expr->name);
+    else if (param)
         (void)error_at(binder->err, expr->where,
                        "'%s' is no integer parameter, so it cannot be used here", expr->name);
     else if (constant_of_name(binder->view, expr->name, &value))

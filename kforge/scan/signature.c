@@ -112,14 +112,41 @@ static bool read_head(struct reader *reader)
             "'%s' is C++, so it needs a .cpp or .hpp file, or a line such as 'context main.cpp'",
             name);
 
+    if (function->is_old_style)
+        return error_at(
+            reader->err, where,
+            "'%s' declares its parameters in the old style; write their types inside the brackets",
+            name);
+
     struct type result =
         type_read(view, function, reader->code, function->specifiers, declared->name);
     reader->kernel->returns_status = result.base == BASE_STATUS && view->language == LANGUAGE_CUDA;
     if ((result.base != BASE_VOID && !reader->kernel->returns_status) || result.level_count)
         return error_at(reader->err, where,
-                        "'%s' must return void%s; write its result to an 'out' buffer", name,
-                        view->language == LANGUAGE_CUDA ? " or cudaError_t" : "");
+                        "'%s' must return void%s; annotate a function that calls it and writes the "
+                        "result to an 'out' buffer",
+                        name, view->language == LANGUAGE_CUDA ? " or cudaError_t" : "");
     return read_template(reader);
+}
+
+/* For what only the compiler knows. */
+static void add_check(struct reader *reader, const char *condition, const char *type,
+                      const char *demand)
+{
+    buffer_printf(&reader->signature->checks, "\n%s(%s, \"%s must %s\");\n",
+                  reader->view->language == LANGUAGE_C ? "_Static_assert" : "static_assert",
+                  condition, type, demand);
+}
+
+/* The emitted header cannot name the type. Nor do other values mean anything, so it is fixed. */
+static void read_enum(struct reader *reader, const struct type *type, struct param *param)
+{
+    param->type = SCALAR_I32;
+    param->spelling = "int";
+    param->own_type = arena_strdup(reader->arena, type->spelling);
+    param->freedom = FREEDOM_FIXED;
+    add_check(reader, arena_printf(reader->arena, "sizeof(%s) <= sizeof(int)", type->spelling),
+              type->spelling, "fit in an int");
 }
 
 static bool read_scalar(struct reader *reader, const struct type *type, struct param *param)
@@ -128,6 +155,10 @@ static bool read_scalar(struct reader *reader, const struct type *type, struct p
     if (buffer)
         return error_at(reader->err, buffer->where,
                         "'%s' is no pointer; give it a value on the 'shape' line", param->name);
+    if (type->base == BASE_ENUM) {
+        read_enum(reader, type, param);
+        return true;
+    }
     if (type->base != BASE_NUMBER || type->lanes > 1)
         return error_at(reader->err, param->where,
                         "'%s' is a struct passed by value; annotate a function that takes its "
@@ -220,11 +251,10 @@ static bool read_buffer(struct reader *reader, const struct type *type, struct p
     param->spelling = arena_printf(reader->arena, "%s%s *", type->is_const ? "const " : "",
                                    type->base == BASE_NUMBER ? type->spelling : "void");
     if (type->base == BASE_STRUCT)
-        buffer_printf(&reader->signature->checks,
-                      "\n%s(sizeof(%s) == %d * sizeof(%s), \"%s must have no padding\");\n",
-                      reader->view->language == LANGUAGE_C ? "_Static_assert" : "static_assert",
-                      type->spelling, param->lanes, scalar_info[param->type].spelling,
-                      type->spelling);
+        add_check(reader,
+                  arena_printf(reader->arena, "sizeof(%s) == %d * sizeof(%s)", type->spelling,
+                               param->lanes, scalar_info[param->type].spelling),
+                  type->spelling, "have no padding");
     return true;
 }
 

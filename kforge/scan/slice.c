@@ -173,6 +173,14 @@ static void read_token(struct cutter *cutter, const struct token *token, bool lo
         reach(cutter, token->text);
 }
 
+static void read_text(struct cutter *cutter, const char *text)
+{
+    struct outline outline = outline_read(cutter->arena, lexer_split_code(cutter->arena, text));
+    const bool *local = locals_find(cutter->arena, &outline);
+    for (size_t at = 0; at < outline.code.count; at++)
+        read_token(cutter, &outline.code.tokens[at], local[at]);
+}
+
 static void read_pending(struct cutter *cutter)
 {
     const struct slicer *slicer = cutter->slice.slicer;
@@ -228,9 +236,7 @@ struct slice slice_cut(struct arena *arena, const struct slicer *slicer, size_t 
         if (slicer->pinned[i])
             keep(&cutter, i);
     for (size_t i = 0; i < texts.count; i++)
-        for (const struct token *token = lexer_split_code(arena, texts.items[i]).items; token->text;
-             token++)
-            read_token(&cutter, token, false);
+        read_text(&cutter, texts.items[i]);
 
     while (cutter.pending) {
         read_pending(&cutter);

@@ -160,6 +160,13 @@ static const char *read_name(struct reader *reader)
     return buffer_finish(&name, reader->view->arena);
 }
 
+static enum base base_of_keyword(const struct code *code, size_t at)
+{
+    return code_is(code, at, "struct class") ? BASE_STRUCT
+           : code_is(code, at, "enum")       ? BASE_ENUM
+                                             : BASE_UNKNOWN;
+}
+
 static struct type tagged_type(const struct view *view, const struct symbol *tag)
 {
     const struct code *code = &view->outline.code;
@@ -169,8 +176,7 @@ static struct type tagged_type(const struct view *view, const struct symbol *tag
         view->language == LANGUAGE_C
             ? arena_printf(view->arena, "%s %s", code->tokens[keyword].text, tag->qualified)
             : tag->qualified;
-    return (struct type){.base =
-                             code_is(code, keyword, "struct class") ? BASE_STRUCT : BASE_UNKNOWN,
+    return (struct type){.base = base_of_keyword(code, keyword),
                          .spelling = spelling,
                          .definition = tag->item,
                          .members = tag->declared->start};
@@ -178,7 +184,7 @@ static struct type tagged_type(const struct view *view, const struct symbol *tag
 
 static struct type read_tagged(struct reader *reader)
 {
-    struct type type = {.base = at_word(reader, "struct class") ? BASE_STRUCT : BASE_UNKNOWN};
+    struct type type = {.base = base_of_keyword(reader->code, reader->at)};
     const char *keyword = reader->code->tokens[reader->at].text;
     advance(reader);
     const char *name = read_name(reader);

@@ -6,7 +6,15 @@
 
 enum { TYPE_MOST_LEVELS = 16 };
 
-enum base { BASE_UNKNOWN, BASE_NUMBER, BASE_VOID, BASE_STRUCT, BASE_STREAM, BASE_STATUS };
+enum base {
+    BASE_UNKNOWN,
+    BASE_NUMBER,
+    BASE_VOID,
+    BASE_STRUCT,
+    BASE_ENUM,
+    BASE_STREAM,
+    BASE_STATUS
+};
 
 /* A pointer, or an array with its size. */
 struct level {

@@ -4,6 +4,16 @@
 
 enum { MOST_LOOKUPS = 100000, DEEPEST_LOOKUP = 100 };
 
+/* The "tag::" that may stand before an enumerator; otherwise "". */
+static const char *tag_of(const struct view *view, const struct item *item,
+                          const struct declared *declared)
+{
+    const struct declared *tag = item->names;
+    return declared->kind == DECLARED_ENUMERATOR && tag->kind == DECLARED_TAG
+               ? arena_printf(view->arena, "%s::", view->outline.code.tokens[tag->name].text)
+               : "";
+}
+
 static void add_symbols(struct view *view, const struct item *item)
 {
     const char *qualifier = outline_qualifier(view->arena, &view->outline, item);
@@ -13,9 +23,10 @@ static void add_symbols(struct view *view, const struct item *item)
             continue;
         const char *name = view->outline.code.tokens[declared->name].text;
         struct symbol *symbol = arena_alloc(view->arena, 1, sizeof *symbol);
-        *symbol =
-            (struct symbol){item, declared, arena_printf(view->arena, "%s%s", qualifier, name),
-                            names_get(&view->symbols, name)};
+        *symbol = (struct symbol){
+            item, declared, arena_printf(view->arena, "%s%s", qualifier, name),
+            arena_printf(view->arena, "%s%s%s", qualifier, tag_of(view, item, declared), name),
+            names_get(&view->symbols, name)};
         names_put(view->arena, &view->symbols, name, symbol);
     }
 }
@@ -47,10 +58,11 @@ const struct symbol *view_find(struct view *view, const struct item *from, const
     size_t others = 0;
     for (const struct symbol *symbol = names_get(&view->symbols, last ? last + 1 : name); symbol;
          symbol = symbol->earlier) {
-        if (!is_wanted(symbol, from, kinds) || !text_ends(symbol->qualified, name))
+        const char *whole = text_ends(symbol->qualified, name) ? symbol->qualified : symbol->tagged;
+        if (!is_wanted(symbol, from, kinds) || !text_ends(whole, name))
             continue;
         size_t length = strlen(symbol->qualified);
-        if (strncmp(symbol->qualified, scope, length - strlen(name)) != 0) {
+        if (strncmp(whole, scope, strlen(whole) - strlen(name)) != 0) {
             other = symbol; /* in reach through `using`, if at all */
             others++;
         } else if (!nearest || length >= strlen(nearest->qualified)) {

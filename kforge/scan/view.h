@@ -27,6 +27,7 @@ struct symbol {
     const struct item *item;
     const struct declared *declared;
     const char *qualified;  /* "a::b::name" */
+    const char *tagged;     /* an enumerator's "a::b::tag::name"; otherwise the same */
     struct symbol *earlier; /* with the same last part */
 };
 

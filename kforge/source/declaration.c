@@ -204,6 +204,10 @@ static bool read_brackets(struct reader *reader)
 static bool read_suffix(struct reader *reader)
 {
     const struct code *code = reader->code;
+    if (reader->item->is_old_style && !at_word(reader, "(")) {
+        reader->at = reader->end;
+        return true;
+    }
     if (at_word(reader, "= : ->")) {
         reader->declarator.initialised = true;
         reader->at = code_find(code, reader->at, reader->end, at_word(reader, "=") ? ", ;" : ";");

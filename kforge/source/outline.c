@@ -94,6 +94,27 @@ static bool read_macro_statement(const struct code *code, struct item *item)
            (call && code_find(code, first + 2, item->end - 1, "; {") < item->end - 1);
 }
 
+/* The '{' of `f(a, b) int a; float *b; {`, from its '('; otherwise 0. */
+static size_t old_style_body(const struct code *code, size_t open)
+{
+    size_t at = open, names = 0;
+    do {
+        if (!code_is_name(code, ++at))
+            return 0;
+        names++;
+    } while (code_is(code, ++at, ","));
+    if (!code_is(code, at, ")") || !code_is_name(code, code_next(code, at)))
+        return 0;
+    /* Each name has one declaration at most, and nothing else puts a '{' after a ';'. */
+    for (at = code_next(code, at); names && !code_is(code, at, "{"); names--) {
+        at = code_find(code, at, code->count, "; { }");
+        if (!code_is(code, at, ";"))
+            return 0;
+        at = code_next(code, at);
+    }
+    return code_is(code, at, "{") ? at : 0;
+}
+
 /* Finds the item's end, and its body if it is a function. */
 static void find_end(const struct code *code, struct item *item)
 {
@@ -102,15 +123,19 @@ static void find_end(const struct code *code, struct item *item)
     for (; at < code->count && !code_is(code, at, "; }");
          previous = at, at = code_skip_attributes(code, code_skip(code, at))) {
         bool after_brackets = code->closers[previous] != 0;
-        if (code_is(code, at, "{") && !initialised &&
-            (after_brackets || (has_params && !in_initialisers))) {
+        bool opens_body = code_is(code, at, "{") && !initialised &&
+                          (after_brackets || (has_params && !in_initialisers));
+        bool opens_params =
+            !has_params && code_is(code, at, "(") && !code_calls_macro(code, previous);
+        item->body = opens_body ? at : opens_params ? old_style_body(code, at) : 0;
+        if (opens_body || item->body) {
+            item->is_old_style = !opens_body;
             item->kind = ITEM_FUNCTION;
-            item->body = at;
-            item->end = after_group(code, at);
+            item->end = after_group(code, item->body);
             item->end += code_is(code, item->end, ";");
             return;
         }
-        has_params |= code_is(code, at, "(") && !code_calls_macro(code, previous);
+        has_params |= opens_params;
         initialised |= code_is(code, at, "=") && !code_is(code, previous, "operator");
         in_initialisers |= has_params && code_is(code, at, ":");
     }

@@ -44,6 +44,7 @@ struct item {
     size_t name_count;
     bool understood; /* it has no effect but through `names` */
     bool is_operator, is_static, is_extern, is_template;
+    bool is_old_style;        /* a function whose parameters are declared after their list */
     const struct item *scope; /* the ITEM_OPEN around it, or that it closes; NULL: none */
 };
 

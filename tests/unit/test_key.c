@@ -77,6 +77,7 @@ static void whatever_may_matter_stays(void **state)
         {"int g_int() { return 77; }\n#define CALL(t) g_##t()", "CALL(int);"},
         {"struct S { int m(); }; int S::m() { return 77; }", "S().m();"},
         {"struct S { enum { A = 77 } a; };", "g(A);"},
+        {"int g(a, n)\nfloat *a;\nint n;\n{ return 77; }", "g(y, 1);"},
         {"enum { A = 77, B };", "g(B);"},
         {"const int n = 77;", "{ int n = 1; } g(n);"},
         {"const int n = 77;", "g(n); int n = 1;"},
@@ -102,6 +103,7 @@ static void a_neighbour_stays_out_whatever_surrounds_it(void **state)
         {"float y() { return 77; }", "g(y);"},
         {"float a() { return 77; }\n#define TWICE(a) a + a", "TWICE(1);"},
         {"int other_one() { return 77; }\n#define CALL(t) g_##t()", "CALL(int);"},
+        {"int other(a, n, m) float *a; int n, m; { return 77; }", "g(n);"},
         {"namespace a { int g(); int other() { return 77; } }", "a::g();"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)

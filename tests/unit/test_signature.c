@@ -96,6 +96,51 @@ static void a_launch_line_becomes_a_host_function(void **state)
     assert_contains(kernel->material, "dim3 ( 16 ,");
 }
 
+static void a_launched_parameter_hides_a_global(void **state)
+{
+    const struct kernel *kernel =
+        tree_kernel(*state, "a.cu",
+                    "int count = 77; float *y;\n"
+                    "// @kforge\n// out y[count]\n// shape count=8\n// launch grid=count block=1\n"
+                    "__global__ void fill(float *y, int count) { y[0] = count; }");
+    assert_null(strstr(kernel->slice, "77"));
+}
+
+static void an_enum_is_a_fixed_int(void **state)
+{
+    /* The file, what stands before, the type, a value, and the cast. */
+    static const char *const cases[][5] = {
+        {"a.c", "typedef enum { A, B = 5, C } mode;", "mode", "C", "mode"},
+        {"a.c", "enum mode { A = 6 };", "const enum mode", "A", "enum mode"},
+        {"a.cpp", "namespace n { enum mode { A = 6 }; }", "n::mode", "n::A", "n::mode"},
+        {"a.cu", "enum class mode : char { A = 6 };", "mode", "mode::A", "mode"},
+        {"a.cu", "enum class other { A };\nenum class mode { A = 6 };", "mode", "mode::A", "mode"},
+    };
+    struct tree *tree = *state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const struct kernel *kernel = tree_kernel(
+            tree, cases[i][0],
+            arena_printf(tree->arena,
+                         "%s\n// @kforge\n// out y[1]\n// shape m=%s\nvoid f(%s m, float *y) {}",
+                         cases[i][1], cases[i][3], cases[i][2]));
+        assert_string_equal(kernel->params->spelling, "int");
+        assert_string_equal(kernel->params->own_type, cases[i][4]);
+        assert_int_equal(kernel->params->freedom, FREEDOM_FIXED);
+        assert_int_equal(kernel->shapes->values->integer, 6);
+        tree_write(tree, cases[i][0], "");
+    }
+}
+
+static void constants_may_be_qualified(void **state)
+{
+    struct tree *tree = *state;
+    const struct kernel *kernel = tree_kernel(
+        tree, "a.cpp",
+        "namespace a { constexpr int N = 2; } namespace b { constexpr int N = 3 * a::N; }\n"
+        "// @kforge\n// out y[a::N][a::N ? b::N : 1]\nvoid f(float *y) {}");
+    assert_contains(kernel_contract(tree->arena, kernel), "out y[2][6]");
+}
+
 static void a_header_is_read_in_its_context(void **state)
 {
     struct tree *tree = *state;
@@ -124,6 +169,10 @@ static void refusals_say_what_would_work(void **state)
         {"", "launch grid=1 block=(64,32)", "__global__ void f(float *y) {}",
          "at most 1024 threads"},
         {"", "launch grid=1 blocks=1", "__global__ void f(float *y) {}", "not 'blocks'"},
+        {"", ", x[rows] shape rows=4 launch grid=rows block=1",
+         "__global__ void f(float *y, float *x) {}", "a call does not know it"},
+        {"", "", "void f(y, n) float *y; int n; {}", "in the old style"},
+        {"enum e { A };", "", "void f(e *y) {}", "not made of plain numbers"},
         {"", "", "template <class T> void f(T *y) {}", "'template T=float'"},
         {"struct s { void f(float *); };", "", "void s::f(float *y) {}", "only a free function"},
         {"struct s {", "", "void f(float *y) {} };", "outside any class"},
@@ -194,6 +243,9 @@ int main(void)
         TREE_TEST(the_stream_is_no_parameter),
         TREE_TEST(each_instance_of_a_template_is_a_kernel),
         TREE_TEST(a_launch_line_becomes_a_host_function),
+        TREE_TEST(a_launched_parameter_hides_a_global),
+        TREE_TEST(an_enum_is_a_fixed_int),
+        TREE_TEST(constants_may_be_qualified),
         TREE_TEST(a_header_is_read_in_its_context),
         TREE_TEST(refusals_say_what_would_work),
         TREE_TEST(constant_shared_private_and_hidden_globals_are_accepted),
