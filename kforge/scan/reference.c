@@ -115,14 +115,21 @@ static bool check_host_access(const struct view *view, const struct slice *slice
     if (view->language != LANGUAGE_CUDA || names_has(&slice->reached, "__global__") ||
         names_has(&slice->reached, "__device__"))
         return true;
-    for (size_t at = view->function->body; at < view->function->end; at++) {
-        const struct param *param =
-            code_is(code, at + 1, "[") ? kernel_param(kernel, code->tokens[at].text) : NULL;
-        if (param && param_is_buffer(param) && !code_is(code, at - 1, "& . -> ("))
+    struct names pointers = {0}; /* the buffers, and what `*p = buffer + i` makes of them */
+    for (size_t i = 0; i < kernel->param_count; i++)
+        if (param_is_buffer(&kernel->params[i]))
+            names_add(view->arena, &pointers, kernel->params[i].name);
+    for (size_t at = view->function->body + 1; at < view->function->end; at++) {
+        if (!names_has(&pointers, code->tokens[at].text))
+            continue;
+        if (code_is(code, at - 1, "=") && code_is(code, at - 3, "*") &&
+            code_is(code, at + 1, "+ ;"))
+            names_add(view->arena, &pointers, code->tokens[at - 2].text);
+        if (code_is(code, at + 1, "[") && !code_is(code, at - 1, "& . -> ( sizeof"))
             return error_at(err, view_location(view, at),
                             "'%s' is used on the host, but in a CUDA file it is device memory; "
                             "move plain code to a .c or .cpp file",
-                            param->name);
+                            code->tokens[at].text);
     }
     return true;
 }

@@ -272,10 +272,20 @@ static bool check_type(struct reader *reader, const struct type *type, struct lo
     if (type->odd)
         return error_at(reader->err, where,
                         "a parameter must be a number, or a pointer to or an array of numbers");
+    if (type->base == BASE_STREAM && reader->view->language != LANGUAGE_CUDA)
+        return error_at(reader->err, where,
+                        "a function that takes a stream needs a .cu or .cuh file, since plain code "
+                        "gets host memory");
+    if (strchr(type->spelling, '<'))
+        return error_at(reader->err, where,
+                        "'%s' comes from a template, which is not followed; annotate a function "
+                        "that takes plain types and calls this one",
+                        type->spelling);
     if (type->base == BASE_UNKNOWN || type->base == BASE_STATUS || type->base == BASE_STREAM)
         return error_at(reader->err, where,
-                        "'%s' is no number type that this file or its headers define; set -I or -D "
-                        "in 'flags' if one should, or annotate a function without this parameter",
+                        "'%s' is no number type that this file or its headers define; if it should "
+                        "be, add a 'context FILE' line, or -I or -D "
+                        "to 'flags', and otherwise annotate a function without this parameter",
                         type->spelling);
     if (!type->name)
         return error_at(reader->err, where, "this parameter needs a name");

@@ -193,6 +193,10 @@ static void refusals_say_what_would_work(void **state)
         {"struct s { float a; int b; };", "as float", "void f(s *y) {}", "mixes scalar types"},
         {"struct s { s inner; };", "as float", "void f(s *y) {}", "not made of plain numbers"},
         {"", "", "void f(float *y) { y[0] = 1; }", "move plain code to a .c or .cpp file"},
+        {"", "", "void f(float *y) { float *row = y + 1, *p = row; p[0] = 1; }",
+         "'p' is used on the host"},
+        {"", "", "void f(float *y, std::bool_constant<true>) {}", "comes from a template"},
+        {"", "", "void f(Node *y) {}", "add a 'context FILE' line"},
         {"#define N 4", "shape N=8", "void f(float *y) {}", "is a constant of this file, 4"},
         {"__constant__ float w[3];", "", "void f(float *y) { g(w); }", "mutable global 'w'"},
         {"static cublasHandle_t h; void g() { use(h); }", "", "void f(float *y) { g(); }",
@@ -224,6 +228,22 @@ static void constant_shared_private_and_hidden_globals_are_accepted(void **state
                 "p.x, a, b, c, d, mine); } }");
 }
 
+static void a_stream_needs_a_cuda_file(void **state)
+{
+    struct tree *tree = *state;
+    tree_write(tree, "a.cpp", "// @kforge out y[1]\nvoid f(float *y, cudaStream_t s) {}");
+    assert_false(tree_try(tree));
+    assert_contains(tree->err.message, "needs a .cu or .cuh file");
+}
+
+static void host_code_may_pass_device_pointers_on(void **state)
+{
+    tree_kernel(*state, "a.cu",
+                "// @kforge out y[2]\n"
+                "void f(float *y) { float *p = y + 1, *both[] = {y, p}; use(&p[0], both[1], sizeof "
+                "y[0]); }");
+}
+
 static void macros_that_multiply_are_refused(void **state)
 {
     struct tree *tree = *state;
@@ -249,6 +269,8 @@ int main(void)
         TREE_TEST(a_header_is_read_in_its_context),
         TREE_TEST(refusals_say_what_would_work),
         TREE_TEST(constant_shared_private_and_hidden_globals_are_accepted),
+        TREE_TEST(a_stream_needs_a_cuda_file),
+        TREE_TEST(host_code_may_pass_device_pointers_on),
         TREE_TEST(macros_that_multiply_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
