@@ -12,13 +12,17 @@ static const char *values_text(struct arena *arena, const struct mention *dimens
     return values.count ? strings_join(arena, values, ", ") : "0";
 }
 
+/* The parameters keep their names, so another name is qualified if one of them hides it. */
+static const char *unhidden(struct arena *arena, const struct kernel *kernel, const char *name)
+{
+    return kernel_param(kernel, name) ? arena_printf(arena, "::%s", name) : name;
+}
+
 void launcher_add(struct arena *arena, const struct launch *launch, struct kernel *kernel,
                   struct buffer *out)
 {
-    /* The parameters keep their names, so the kernel's must be qualified in case one hides it. */
-    const char *function = kernel_param(kernel, kernel->function)
-                               ? arena_printf(arena, "::%s", kernel->function)
-                               : kernel->function;
+    const char *function = unhidden(arena, kernel, kernel->function);
+    const char *dim3 = unhidden(arena, kernel, "dim3");
     const char *shared = values_text(arena, &launch->shared);
     struct strings params = {0}, arguments = {0};
     for (const struct param *param = kernel->params; param < kernel->params + kernel->param_count;
@@ -38,10 +42,11 @@ void launcher_add(struct arena *arena, const struct launch *launch, struct kerne
             out, "    cudaFuncSetAttribute(%s, cudaFuncAttributeMaxDynamicSharedMemorySize, %s);\n",
             function, shared);
     buffer_printf(out,
-                  "    dim3 kf_grid = dim3(%s);\n    dim3 kf_block = dim3(%s);\n    %s<<<kf_grid, "
+                  "    %s kf_grid = %s(%s);\n    %s kf_block = %s(%s);\n    %s<<<kf_grid, "
                   "kf_block, %s, kf_stream>>>(%s);\n}\n",
-                  values_text(arena, &launch->grid), values_text(arena, &launch->block), function,
-                  shared, strings_join(arena, arguments, ", "));
+                  dim3, dim3, values_text(arena, &launch->grid), dim3, dim3,
+                  values_text(arena, &launch->block), function, shared,
+                  strings_join(arena, arguments, ", "));
     kernel->function = "kf_launch";
     kernel->stream_position = (int)kernel->param_count;
 }

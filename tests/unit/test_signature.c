@@ -106,6 +106,15 @@ static void a_launched_parameter_hides_a_global(void **state)
     assert_null(strstr(kernel->slice, "77"));
 }
 
+static void a_launched_parameter_may_be_named_dim3(void **state)
+{
+    const struct kernel *kernel =
+        tree_kernel(*state, "a.cu",
+                    "// @kforge\n// out y[dim3]\n// shape dim3=8\n// launch grid=dim3 block=1\n"
+                    "__global__ void fill(float *y, int dim3) {}");
+    assert_contains(kernel->slice, "::dim3 kf_grid = ::dim3((long long)dim3);");
+}
+
 static void an_enum_is_a_fixed_int(void **state)
 {
     /* The file, what stands before, the type, a value, and the cast. */
@@ -264,6 +273,7 @@ int main(void)
         TREE_TEST(each_instance_of_a_template_is_a_kernel),
         TREE_TEST(a_launch_line_becomes_a_host_function),
         TREE_TEST(a_launched_parameter_hides_a_global),
+        TREE_TEST(a_launched_parameter_may_be_named_dim3),
         TREE_TEST(an_enum_is_a_fixed_int),
         TREE_TEST(constants_may_be_qualified),
         TREE_TEST(a_header_is_read_in_its_context),
