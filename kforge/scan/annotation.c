@@ -70,6 +70,13 @@ static struct location here(const struct parser *parser)
     return comment_location(parser->annotation->comment, *next ? next : parser->at);
 }
 
+/* Whether the line ends here because a formatter found no room in it for the next word. */
+static bool was_wrapped(const struct parser *parser)
+{
+    size_t column = (size_t)comment_location(parser->annotation->comment, parser->at).column;
+    return column + strcspn(skip_spaces(parser->at), " \n") > NARROWEST_WRAP;
+}
+
 static bool expected(struct parser *parser, const char *what)
 {
     struct location where = at_line_end(parser->at)
@@ -193,7 +200,8 @@ static bool parse_list(struct parser *parser, struct mentions *list, char sign,
 
         bool comma = take(parser, ",");
         const char *next = peek_word(parser);
-        bool belongs = !find_line(next) && (comma || !at_line_end(parser->at));
+        bool belongs = !find_line(next) &&
+                       (comma || !at_line_end(parser->at) || (!sign && was_wrapped(parser)));
         more = *next && (belongs || (sign && after_word(parser) == sign));
     }
     return true;
@@ -361,51 +369,102 @@ static bool parse_inputs(struct parser *parser)
     return ok;
 }
 
-static const char *take_rest_of_line(struct parser *parser)
-{
-    const char *start = parser->at;
-    parser->at += strcspn(start, "\n");
-    return text_trim(parser->arena,
-                     arena_strndup(parser->arena, start, (size_t)(parser->at - start)));
-}
-
 static bool parse_context(struct parser *parser)
 {
     struct mention *context = &parser->annotation->context;
-    if (at_line_end(parser->at))
+    const char *start = skip_spaces(parser->at);
+    if (!*start || (at_line_end(parser->at) && !was_wrapped(parser)))
         return expected(parser, "a file");
     context->where = here(parser);
-    context->name = take_rest_of_line(parser);
-    if (context->name[0] == '"' && text_ends(context->name + 1, "\""))
-        context->name = arena_strndup(parser->arena, context->name + 1, strlen(context->name) - 2);
+    bool quoted = *start == '"';
+    size_t length = strcspn(start + quoted, quoted ? "\"\n" : " \t\n");
+    context->name = arena_strndup(parser->arena, start + quoted, length);
+    parser->at = start + quoted + length;
+    return !quoted || expect(parser, "\"");
+}
+
+static bool parse_line(struct parser *parser);
+
+/* The end of the line other than a hint that starts at `at`; NULL if the text does not read as one.
+ */
+static const char *try_line(const struct parser *parser, const char *at)
+{
+    struct annotation annotation = *parser->annotation;
+    struct error ignored;
+    struct parser trial = {
+        .arena = parser->arena, .annotation = &annotation, .at = at, .err = &ignored};
+    const char *word = peek_word(&trial);
+    if (!find_line(word) || text_equal(word, "hint") || !parse_line(&trial))
+        return NULL;
+    return !*skip_spaces(trial.at) || find_line(peek_word(&trial)) ? trial.at : NULL;
+}
+
+/* Whether a formatter has joined the next line to the hint. Where that line is all words, as
+ * `fixed n` is, only a full stop or its alignment tells it from the hint's own. */
+static bool is_joined_line(struct parser *parser)
+{
+    const char *start = skip_spaces(parser->at), *end = try_line(parser, start);
+    if (!end)
+        return false;
+    const char *word = peek_word(parser);
+    if (start + strcspn(start, "=[<>%.") < end || text_equal(word, "precision") ||
+        parser->at[-1] == '.' ||
+        (end > start + strlen(word) && text_starts(start + strlen(word), "  ")))
+        return true;
+    parser->annotation->swallowed = (struct mention){.name = word, .where = here(parser)};
+    return false;
+}
+
+/* Whether a line that starts with a word such as `in` only has more words, up to the next such. */
+static bool is_prose(const struct parser *parser, const char *line)
+{
+    struct parser ahead = *parser;
+    if (text_equal(peek_word(parser), "hint") || try_line(parser, line))
+        return false;
+    do {
+        const char *word = skip_spaces(ahead.at);
+        ahead.at = word + strcspn(word, " \t\n");
+        if (word + strcspn(word, "=[<>%0123456789") < ahead.at)
+            return false;
+    } while (!at_line_end(ahead.at) && !find_line(peek_word(&ahead)));
     return true;
 }
 
 /* A hint goes on in a line that is indented further, or that a formatter must have wrapped. One
- * that starts like an annotation line must stand right under the hint's text. */
-static bool hint_goes_on(const struct parser *parser)
+ * that starts like an annotation line must stand right under the hint's text, or be plain prose. */
+static bool hint_goes_on(const struct parser *parser, bool *reflowed)
 {
-    const struct comment *comment = parser->annotation->comment;
     const char *next = skip_spaces(parser->at);
-    if (!*next)
-        return false;
-    size_t width = (size_t)comment_location(comment, parser->at).column + strcspn(next, " \n");
-    int indent = here(parser).column - comment_location(comment, parser->line_start).column;
-    if (find_line(peek_word(parser)))
-        return indent > (int)strlen("hint");
-    return indent > 0 || width > NARROWEST_WRAP;
+    int indent = here(parser).column -
+                 comment_location(parser->annotation->comment, parser->line_start).column;
+    *reflowed |= indent <= 0;
+    if (!find_line(peek_word(parser)))
+        return indent > 0 || was_wrapped(parser);
+    return indent > (int)strlen("hint") || (was_wrapped(parser) && is_prose(parser, next));
+}
+
+static bool starts_its_line(const struct parser *parser)
+{
+    int before = comment_location(parser->annotation->comment, parser->line_start).column - 1;
+    return skip_spaces(parser->line_start - before) == parser->line_start;
 }
 
 static bool parse_hint(struct parser *parser)
 {
-    if (at_line_end(parser->at))
+    if (!*skip_spaces(parser->at) || (at_line_end(parser->at) && !was_wrapped(parser)))
         return expected(parser, "some advice");
-    const char *hint = take_rest_of_line(parser);
-    while (hint_goes_on(parser)) {
-        parser->at = skip_spaces(parser->at);
-        hint = arena_printf(parser->arena, "%s %s", hint, take_rest_of_line(parser));
-    }
-    strings_add(parser->arena, &parser->annotation->hints, text_printable(parser->arena, hint));
+    struct strings words = {0};
+    bool reflowed = !starts_its_line(parser);
+    do {
+        const char *word = skip_spaces(parser->at);
+        parser->at = word + strcspn(word, " \t\n");
+        strings_add(parser->arena, &words,
+                    arena_strndup(parser->arena, word, (size_t)(parser->at - word)));
+    } while (*skip_spaces(parser->at) &&
+             (at_line_end(parser->at) ? hint_goes_on(parser, &reflowed)
+                                      : !reflowed || !is_joined_line(parser)));
+    strings_add(parser->arena, &parser->annotation->hints,
+                text_printable(parser->arena, strings_join(parser->arena, words, " ")));
     return true;
 }
 

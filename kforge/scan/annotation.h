@@ -49,6 +49,7 @@ struct annotation {
     double tolerance; /* negative: not given */
     bool deterministic;
     struct strings hints;
+    struct mention swallowed; /* a word in a reflowed hint that may have started a line */
 };
 
 bool annotation_parse(struct arena *arena, const struct comment *comment,

@@ -58,6 +58,11 @@ static bool scan_comment(struct scanner *scanner, const struct comment *comment)
     struct annotation annotation;
     if (!annotation_parse(scanner->arena, comment, &annotation, scanner->err))
         return false;
+    if (annotation.swallowed.name)
+        note(scanner->notes, NOTE_WARNING,
+             "%s:%d: this '%s' is read as part of the hint; if it starts a line of its own, move "
+             "that above the hint",
+             comment->source->shown, annotation.swallowed.where.line, annotation.swallowed.name);
     const struct source *source = annotation.context.name
                                       ? load_context(scanner, comment->source, &annotation.context)
                                       : comment->source;

@@ -133,6 +133,50 @@ static void a_line_after_the_end_gets_a_warning(void **state)
                     "a.c:6: this 'vary' line is not read");
 }
 
+#define LONG_HINT                                                                                  \
+    "// hint This advice is so long that a formatter has had to wrap it, precisely\n// "
+
+static void lines_that_a_formatter_joined_or_wrapped_are_read(void **state)
+{
+    /* As typed, and as formatted. */
+    static const char *const cases[][2] = {
+        {"// vary n=1..9\n", LONG_HINT "here vary n=1..9\n"},
+        {"// deterministic\n", LONG_HINT "here. deterministic\n"},
+        {"// optional x\n", LONG_HINT "here optional  x\n"},
+        {"// precision tf32\n// require n > 1\n", "// precision tf32 hint short require n > 1\n"},
+        {"", LONG_HINT "in the middle, at whatever shape fits\n"},
+        {"", "// hint tuned for shape n=4\n"},
+        {"// optional x, at\n",
+         "// optional                                                                  x\n// at\n"},
+    };
+    struct tree *tree = *state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *typed =
+            contract_of(tree, arena_printf(tree->arena, BUFFERS SHAPE "%s" GATHER, cases[i][0]));
+        assert_string_equal(
+            contract_of(tree, arena_printf(tree->arena, BUFFERS SHAPE "%s" GATHER, cases[i][1])),
+            typed);
+        assert_int_equal(tree->warnings.count, 0);
+    }
+    assert_false(tree_kernel(tree, "a.c", BUFFERS SHAPE LONG_HINT "here deterministic\n" GATHER)
+                     ->deterministic);
+    assert_contains(strings_join(tree->arena, tree->warnings, ""),
+                    "a.c:6: this 'deterministic' is read as part of the hint");
+}
+
+static void a_context_is_one_word_or_quoted(void **state)
+{
+    struct tree *tree = *state;
+    tree_write(tree, "main.c", "#include \"a.h\"\n");
+    tree_write(tree, "my main.c", "#include \"a.h\"\n");
+    assert_string_equal(
+        tree_kernel(tree, "a.h", BUFFERS "// context main.c shape n=8 m=16 scale=1\n" GATHER)->path,
+        tree_path(tree, "main.c"));
+    assert_string_equal(
+        tree_kernel(tree, "a.h", BUFFERS "// context \"my main.c\"\n" SHAPE GATHER)->path,
+        tree_path(tree, "my main.c"));
+}
+
 static void mistakes_name_their_place_and_a_way_out(void **state)
 {
     static const char *const cases[][3] = {
@@ -242,6 +286,8 @@ int main(void)
         TREE_TEST(some_markers_are_no_annotations),
         TREE_TEST(flags_select_among_annotations),
         TREE_TEST(a_line_after_the_end_gets_a_warning),
+        TREE_TEST(lines_that_a_formatter_joined_or_wrapped_are_read),
+        TREE_TEST(a_context_is_one_word_or_quoted),
         TREE_TEST(mistakes_name_their_place_and_a_way_out),
         TREE_TEST(an_error_quotes_the_line_as_it_was_written),
         TREE_TEST(a_name_cannot_take_the_cpu_form_of_another),
