@@ -26,8 +26,8 @@ struct config {
     struct cache_folders cache_dir;
     struct sharing_settings sharing;
     struct effort effort;
-    int repairs, patience;
     bool recipes, rewrites;
+    int repairs, patience, finalists;
     struct model_settings model;
     double max_total_time; /* 0: no limit */
     double trial_time;     /* 0: the judge decides */

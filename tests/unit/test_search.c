@@ -64,6 +64,19 @@ static void a_spent_budget_still_allows_one_verdict(void **state)
     assert_false(b->result.cut_short);
 }
 
+static void waiting_for_the_device_costs_no_budget(void **state)
+{
+    struct bench *b = bench_new(*state);
+    double queued = 5;
+    struct journal *journal = journal_read(b->arena, b->options.journal, &b->err);
+    journal_excuse(journal, &queued);
+    assert_true(journal_elapsed(journal) >= 0);
+    journal->origin -= 1000;
+    assert_true(journal_elapsed(journal) >= 1000);
+    queued += 1000;
+    assert_true(journal_elapsed(journal) < 1000);
+}
+
 static void paid_drafts_are_all_tried(void **state)
 {
     struct bench *b = bench_new(*state);
@@ -120,6 +133,15 @@ static void the_finals_go_on_down_the_list(void **state)
     struct bench *b = bench_new(*state);
     b->script.rounds[0] = "time=1 racy;time=2 racy;time=3 racy;time=4 racy;time=50";
     assert_string_equal(bench_winner(b), "time=50");
+    assert_int_equal(b->judge.heats, 2);
+}
+
+static void a_lone_finalist_gives_way_only_if_it_fails(void **state)
+{
+    struct bench *b = bench_new(*state);
+    b->options.finalists = 1;
+    b->script.rounds[0] = "time=1 racy;time=10 final=30;time=20";
+    assert_string_equal(bench_winner(b), "time=10 final=30");
     assert_int_equal(b->judge.heats, 2);
 }
 
@@ -208,12 +230,14 @@ int main(void)
         UNIT_TEST(flat_rounds_end_the_search),
         UNIT_TEST(the_hardwares_limit_ends_the_search_unless_it_is_no_limit),
         UNIT_TEST(a_spent_budget_still_allows_one_verdict),
+        UNIT_TEST(waiting_for_the_device_costs_no_budget),
         UNIT_TEST(paid_drafts_are_all_tried),
         UNIT_TEST(the_runs_deadline_cuts_a_search_short_and_leaves_it_open),
         UNIT_TEST(a_guided_sweep_finds_the_best_of_a_large_space),
         UNIT_TEST(a_sweep_passes_over_wrong_and_hopeless_drafts),
         UNIT_TEST(bad_knobs_are_a_verdict),
         UNIT_TEST(the_finals_go_on_down_the_list),
+        UNIT_TEST(a_lone_finalist_gives_way_only_if_it_fails),
         UNIT_TEST(the_finals_time_decides),
         UNIT_TEST(the_incumbent_stays_unless_it_is_beaten_or_fails),
         UNIT_TEST(repairs_are_bounded),
