@@ -37,9 +37,10 @@ struct search_options {
     void *context;
     struct notes notes;
 
-    int jobs;     /* how many candidates the judge compiles at once */
-    int repairs;  /* how often in a row a failed draft may go back to its reasoner */
-    int patience; /* rounds in a row without a gain that end a reasoner's turn; 0: two */
+    int jobs;      /* how many candidates the judge compiles at once */
+    int repairs;   /* how often in a row a failed draft may go back to its reasoner */
+    int patience;  /* rounds in a row without a gain that end a reasoner's turn; 0: two */
+    int finalists; /* challengers that are new in each heat of the finals; 0: three */
 };
 
 struct search_result {

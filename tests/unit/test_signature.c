@@ -96,6 +96,60 @@ static void a_launch_line_becomes_a_host_function(void **state)
     assert_contains(kernel->material, "dim3 ( 16 ,");
 }
 
+static void a_launched_parameter_hides_a_global(void **state)
+{
+    const struct kernel *kernel =
+        tree_kernel(*state, "a.cu",
+                    "int count = 77; float *y;\n"
+                    "// @kforge\n// out y[count]\n// shape count=8\n// launch grid=count block=1\n"
+                    "__global__ void fill(float *y, int count) { y[0] = count; }");
+    assert_null(strstr(kernel->slice, "77"));
+}
+
+static void a_launched_parameter_may_be_named_dim3(void **state)
+{
+    const struct kernel *kernel =
+        tree_kernel(*state, "a.cu",
+                    "// @kforge\n// out y[dim3]\n// shape dim3=8\n// launch grid=dim3 block=1\n"
+                    "__global__ void fill(float *y, int dim3) {}");
+    assert_contains(kernel->slice, "::dim3 kf_grid = ::dim3((long long)dim3);");
+}
+
+static void an_enum_is_a_fixed_int(void **state)
+{
+    /* The file, what stands before, the type, a value, and the cast. */
+    static const char *const cases[][5] = {
+        {"a.c", "typedef enum { A, B = 5, C } mode;", "mode", "C", "mode"},
+        {"a.c", "enum mode { A = 6 };", "const enum mode", "A", "enum mode"},
+        {"a.cpp", "namespace n { enum mode { A = 6 }; }", "n::mode", "n::A", "n::mode"},
+        {"a.cu", "enum class mode : char { A = 6 };", "mode", "mode::A", "mode"},
+        {"a.cu", "enum class other { A };\nenum class mode { A = 6 };", "mode", "mode::A", "mode"},
+    };
+    struct tree *tree = *state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const struct kernel *kernel = tree_kernel(
+            tree, cases[i][0],
+            arena_printf(tree->arena,
+                         "%s\n// @kforge\n// out y[1]\n// shape m=%s\nvoid f(%s m, float *y) {}",
+                         cases[i][1], cases[i][3], cases[i][2]));
+        assert_string_equal(kernel->params->spelling, "int");
+        assert_string_equal(kernel->params->own_type, cases[i][4]);
+        assert_int_equal(kernel->params->freedom, FREEDOM_FIXED);
+        assert_int_equal(kernel->shapes->values->integer, 6);
+        tree_write(tree, cases[i][0], "");
+    }
+}
+
+static void constants_may_be_qualified(void **state)
+{
+    struct tree *tree = *state;
+    const struct kernel *kernel = tree_kernel(
+        tree, "a.cpp",
+        "namespace a { constexpr int N = 2; } namespace b { constexpr int N = 3 * a::N; }\n"
+        "// @kforge\n// out y[a::N][a::N ? b::N : 1]\nvoid f(float *y) {}");
+    assert_contains(kernel_contract(tree->arena, kernel), "out y[2][6]");
+}
+
 static void a_header_is_read_in_its_context(void **state)
 {
     struct tree *tree = *state;
@@ -124,6 +178,10 @@ static void refusals_say_what_would_work(void **state)
         {"", "launch grid=1 block=(64,32)", "__global__ void f(float *y) {}",
          "at most 1024 threads"},
         {"", "launch grid=1 blocks=1", "__global__ void f(float *y) {}", "not 'blocks'"},
+        {"", ", x[rows] shape rows=4 launch grid=rows block=1",
+         "__global__ void f(float *y, float *x) {}", "a call does not know it"},
+        {"", "", "void f(y, n) float *y; int n; {}", "in the old style"},
+        {"enum e { A };", "", "void f(e *y) {}", "not made of plain numbers"},
         {"", "", "template <class T> void f(T *y) {}", "'template T=float'"},
         {"struct s { void f(float *); };", "", "void s::f(float *y) {}", "only a free function"},
         {"struct s {", "", "void f(float *y) {} };", "outside any class"},
@@ -144,6 +202,10 @@ static void refusals_say_what_would_work(void **state)
         {"struct s { float a; int b; };", "as float", "void f(s *y) {}", "mixes scalar types"},
         {"struct s { s inner; };", "as float", "void f(s *y) {}", "not made of plain numbers"},
         {"", "", "void f(float *y) { y[0] = 1; }", "move plain code to a .c or .cpp file"},
+        {"", "", "void f(float *y) { float *row = y + 1, *p = row; p[0] = 1; }",
+         "'p' is used on the host"},
+        {"", "", "void f(float *y, std::bool_constant<true>) {}", "comes from a template"},
+        {"", "", "void f(Node *y) {}", "add a 'context FILE' line"},
         {"#define N 4", "shape N=8", "void f(float *y) {}", "is a constant of this file, 4"},
         {"__constant__ float w[3];", "", "void f(float *y) { g(w); }", "mutable global 'w'"},
         {"static cublasHandle_t h; void g() { use(h); }", "", "void f(float *y) { g(); }",
@@ -175,6 +237,22 @@ static void constant_shared_private_and_hidden_globals_are_accepted(void **state
                 "p.x, a, b, c, d, mine); } }");
 }
 
+static void a_stream_needs_a_cuda_file(void **state)
+{
+    struct tree *tree = *state;
+    tree_write(tree, "a.cpp", "// @kforge out y[1]\nvoid f(float *y, cudaStream_t s) {}");
+    assert_false(tree_try(tree));
+    assert_contains(tree->err.message, "needs a .cu or .cuh file");
+}
+
+static void host_code_may_pass_device_pointers_on(void **state)
+{
+    tree_kernel(*state, "a.cu",
+                "// @kforge out y[2]\n"
+                "void f(float *y) { float *p = y + 1, *both[] = {y, p}; use(&p[0], both[1], sizeof "
+                "y[0]); }");
+}
+
 static void macros_that_multiply_are_refused(void **state)
 {
     struct tree *tree = *state;
@@ -194,9 +272,15 @@ int main(void)
         TREE_TEST(the_stream_is_no_parameter),
         TREE_TEST(each_instance_of_a_template_is_a_kernel),
         TREE_TEST(a_launch_line_becomes_a_host_function),
+        TREE_TEST(a_launched_parameter_hides_a_global),
+        TREE_TEST(a_launched_parameter_may_be_named_dim3),
+        TREE_TEST(an_enum_is_a_fixed_int),
+        TREE_TEST(constants_may_be_qualified),
         TREE_TEST(a_header_is_read_in_its_context),
         TREE_TEST(refusals_say_what_would_work),
         TREE_TEST(constant_shared_private_and_hidden_globals_are_accepted),
+        TREE_TEST(a_stream_needs_a_cuda_file),
+        TREE_TEST(host_code_may_pass_device_pointers_on),
         TREE_TEST(macros_that_multiply_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
