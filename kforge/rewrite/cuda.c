@@ -4,6 +4,7 @@
 #include "rewrite/accumulate.h"
 #include "rewrite/cheap.h"
 #include "rewrite/launch.h"
+#include "rewrite/offload.h"
 #include "rewrite/promise.h"
 #include "rewrite/settle.h"
 #include "rewrite/stream.h"
@@ -33,6 +34,12 @@ static void accumulate(struct program *program)
 #define DEALT FREE " block swap"
 
 static const struct rewrite table[] = {
+    {.name = "offload",
+     .apply = offload_loops,
+     .always = true,
+     .family = FAMILY_OCCUPANCY,
+     .text = "Make a kernel of each nest of parallel loops, with a thread for each round.",
+     .why = "The reference runs on the host, and takes {time} with the copies there and back."},
     {.name = "stream", .stage = 10, .apply = stream_keep, .always = true},
     {.name = "tally",
      .with = DEALT " items vectors",

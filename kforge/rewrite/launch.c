@@ -285,7 +285,8 @@ static void run_expression(struct run *run, struct frame *frame, struct node *no
     forget(run, frame, node, true);
     struct nodes all = node_all(run->arena, node);
     for (size_t i = 0; i < all.count; i++) {
-        if (node_is(all.items[i], NODE_CALL, "cudaMalloc cudaMallocAsync") && all.items[i]->count)
+        if (node_is(all.items[i], NODE_CALL, "cudaMalloc cudaMallocAsync kf_allocate") &&
+            all.items[i]->count)
             note_allocation(run, frame, all.items[i]);
         else if (all.items[i]->kind == NODE_CALL || all.items[i]->kind == NODE_LAUNCH)
             run_call(run, frame, all.items[i]);

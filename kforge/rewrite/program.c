@@ -326,6 +326,16 @@ static void write_adapter(struct buffer *out, const struct program *program)
         buffer_printf(out, "    %s;\n    return %s;\n}\n", call, gpu ? "cudaGetLastError()" : "0");
 }
 
+char *program_code(const struct program *program)
+{
+    struct buffer out = {0};
+    const char **texts = reached_texts(program);
+    for (size_t i = 0; i < program->piece_count; i++)
+        if (texts[i])
+            buffer_printf(&out, "%s%s", program->pieces[i].before, texts[i]);
+    return buffer_finish(&out, program->arena);
+}
+
 char *program_write(const struct program *program)
 {
     struct arena *arena = program->arena;
@@ -335,10 +345,7 @@ char *program_write(const struct program *program)
                       i + 1 == program->knobs.count ? "\n" : "");
     for (size_t i = 0; i < program->prelude.count; i++)
         buffer_printf(&out, "%s\n\n", text_trim(arena, program->prelude.items[i]));
-    const char **texts = reached_texts(program);
-    for (size_t i = 0; i < program->piece_count; i++)
-        if (texts[i])
-            buffer_printf(&out, "%s%s", program->pieces[i].before, texts[i]);
+    buffer_puts(&out, program_code(program));
     const char *includes = unit_includes(arena, program->kernel, program->arch.gpu);
     if (*includes)
         buffer_printf(&out, "\n\n%s", text_trim(arena, includes));

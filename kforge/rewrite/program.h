@@ -48,6 +48,9 @@ struct program {
 void program_load(struct program *program, const char *text, enum language language,
                   const char *entry, int stream_position);
 
+/* What the entry reaches, as text for program_load. */
+char *program_code(const struct program *program);
+
 /* The candidate: knobs, prelude, what the entry reaches, and the public function. */
 char *program_write(const struct program *program);
 

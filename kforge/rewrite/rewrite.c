@@ -25,6 +25,8 @@ struct strings rewrite_extend(struct arena *arena, struct arch arch, struct stri
 bool rewrite_changes(struct arena *arena, const struct history *history, struct strings plan,
                      const struct rewrite *rewrite)
 {
+    if (rewrite->always && history->kernel->language == LANGUAGE_CUDA)
+        return false;
     struct strings others = {0};
     for (size_t i = 0; i < plan.count; i++)
         if (!text_equal(plan.items[i], rewrite->name))

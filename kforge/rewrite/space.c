@@ -235,7 +235,9 @@ bool space_open(struct program *program, const struct launched *launched, struct
         return false;
     trim(space, point->body);
     settle_drop_unused(program, point->body);
-    return measure(space);
+    /* A lone thread with no loop has nothing to share out. */
+    return measure(space) && (space->typical[0] * space->typical[1] * space->typical[2] > 1 ||
+                              node_find(arena, point->body, NODE_FOR).count);
 }
 
 void space_swap(struct space *space, int a, int b)

@@ -1,6 +1,7 @@
 /* candidate ARCH NAME PLAN [KNOB=VALUE...]: prints what the kernel NAME in the current folder
- * becomes under a plan of rewrites or, if PLAN is "knobs", with its own knobs open. Knobs that are
- * not given have their best guess. It prints nothing if there is no such candidate. */
+ * becomes under those rewrites and what they bring along or, if PLAN is "knobs", with its own knobs
+ * open. Knobs that are not given have their best guess. It prints nothing if there is no such
+ * candidate. */
 #include "kernel/knobs.h"
 #include "kernels.h"
 #include "rewrite/rewrite.h"
@@ -15,7 +16,12 @@ static bool write_draft(struct arena *arena, const struct history *history, cons
                         const char **source, struct error *err)
 {
     if (!text_equal(plan, REASONER_OF_KNOBS)) {
-        *source = rewrite_source(arena, history, text_split(arena, plan, " "));
+        struct strings wanted = text_split(arena, plan, " "), whole = {0};
+        struct rewrites all = rewrites_for(history->arch);
+        for (size_t i = 0; i < all.count; i++)
+            if (strings_has(wanted, all.items[i].name))
+                whole = rewrite_extend(arena, history->arch, whole, &all.items[i]);
+        *source = rewrite_source(arena, history, whole);
         return true;
     }
     struct reasoner *reasoner = own_knobs_open(arena);
