@@ -28,7 +28,8 @@ static void accumulate(struct program *program)
     for_kernels(program, accumulate_function);
 }
 
-/* A round has few trials, so each rewrite brings those that never cost, and those that it needs. */
+/* A reference's verdict has only its time and traffic, so `when` and `why` keep to those.
+ * A round has few trials, so each rewrite brings those that never cost, and those that it needs. */
 #define FREE "constants restrict bounds settle accumulate"
 #define DEALT FREE " block swap"
 
@@ -39,7 +40,6 @@ static const struct rewrite table[] = {
      .family = FAMILY_MEMORY,
      .text = "Add to a copy of the totals that each block keeps on the chip, and merge the copies "
              "at the end.",
-     .when = "uses_atomic",
      .why = "The parent's atomics meet in a small buffer, and it reaches {share} of the copy rate.",
      .shows = "shared"},
     {.name = "lanes",
@@ -48,19 +48,20 @@ static const struct rewrite table[] = {
      .text = "Share the turns of each long serial loop among a warp or a block, and merge their "
              "totals afterwards.",
      .when = "share < 90",
-     .why = "The parent runs {blocks} blocks of {threads} threads on {units} multiprocessors, and "
-            "reaches {share} of the copy rate."},
+     .why =
+         "Each thread has a long loop to itself, and the parent reaches {share} of the copy rate."},
     {.name = "vectors",
      .with = DEALT " items",
      .family = FAMILY_MEMORY,
      .text = "Give each thread neighbouring elements, and move them through registers in vectors "
              "of up to 16 bytes.",
-     .why = "The parent {uses_ld_128} 16-byte loads, and reaches {share} of the copy rate."},
+     .why = "Neighbouring threads use neighbouring elements, at {share} of the copy rate."},
     {.name = "items",
      .with = DEALT,
      .family = FAMILY_LATENCY,
      .text = "Give each thread several elements, and test for the edges only at the edges.",
-     .why = "The parent runs {blocks} blocks, and reaches {share} of the copy rate."},
+     .why =
+         "Each thread has few loads in flight, and the parent reaches {share} of the copy rate."},
     {.name = "fast",
      .stage = 30,
      .apply = cheap_arithmetic,
@@ -69,7 +70,7 @@ static const struct rewrite table[] = {
      .text = "Keep to single precision, and use the hardware's division, square root and "
              "exponential.",
      .when = "share < 90",
-     .why = "The parent reaches {share} of the copy rate, and {uses_div} exact division."},
+     .why = "The parent reaches {share} of the copy rate, so its arithmetic may be the limit."},
     {.name = "rough",
      .stage = 31,
      .apply = cheap_functions,
@@ -85,22 +86,21 @@ static const struct rewrite table[] = {
      .family = FAMILY_OCCUPANCY,
      .text = "Choose the block's size and shape anew, with neighbouring threads on neighbouring "
              "addresses.",
-     .why = "The parent's blocks of {threads} threads fill {occupancy} of a multiprocessor."},
+     .why = "The threads work alone, and the parent reaches {share} of the copy rate."},
     {.name = "unroll",
      .stage = 60,
      .apply = unroll_kernels,
      .with = FREE,
      .family = FAMILY_LATENCY,
      .text = "Unroll the innermost loops, so that several loads are in flight.",
-     .when = "!spill_bytes || registers < 128",
-     .why = "The parent has {registers} registers a thread, and reaches {share} of the copy rate."},
+     .why = "The parent takes {time}, and reaches {share} of the copy rate."},
     {.name = "constants",
      .stage = 20,
      .apply = promise_constants,
      .with = FREE,
      .family = FAMILY_INSTRUCTIONS,
      .text = "Make the sizes constants, and tell the compiler which buffers do not overlap.",
-     .why = "The parent works out its addresses at run time, with {registers} registers a thread."},
+     .why = "The parent takes {time}, and works out its addresses at run time."},
     {.name = "restrict",
      .stage = 21,
      .apply = promise_restrict,
@@ -108,7 +108,7 @@ static const struct rewrite table[] = {
      .family = FAMILY_MEMORY,
      .text =
          "Tell the compiler which buffers do not overlap, and keep running totals in registers.",
-     .why = "The parent {uses_ld_nc} the read-only cache, and reaches {share} of the copy rate."},
+     .why = "The parent takes {time}, and must assume that any store changes its inputs."},
     {.name = "settle", .stage = 25, .apply = settle},
     {.name = "accumulate", .stage = 26, .apply = accumulate},
     {.name = "swap"},
