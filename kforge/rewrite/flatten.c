@@ -102,20 +102,6 @@ static void cast_arguments(const struct program *program, const struct function 
     }
 }
 
-/* The public function casts each buffer to the type that the entry takes. */
-static void retype_buffers(struct program *program, const struct function *entry)
-{
-    struct kernel *kernel = arena_alloc(program->arena, 1, sizeof *kernel);
-    *kernel = *program->kernel;
-    kernel->params = arena_alloc(program->arena, kernel->param_count, sizeof *kernel->params);
-    for (size_t i = 0; i < kernel->param_count; i++) {
-        kernel->params[i] = program->kernel->params[i];
-        if (entry->params->kids[i]->count > 2)
-            kernel->params[i].own_type = pointer_type(program->arena, entry->params->kids[i]);
-    }
-    program->kernel = kernel;
-}
-
 static bool needs_wide_indices(const struct program *program)
 {
     const struct kernel *kernel = program->kernel;
@@ -144,7 +130,6 @@ bool flatten_arrays(struct program *program)
         return false;
 
     bool wide = needs_wide_indices(program);
-    retype_buffers(program, program_function(program, program->entry));
     for (struct function **at = first; at < end; at++)
         if ((*at)->body)
             cast_arguments(program, *at);

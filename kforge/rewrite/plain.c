@@ -5,6 +5,7 @@
 #include "rewrite/inlining.h"
 #include "rewrite/omp.h"
 #include "rewrite/settle.h"
+#include "rewrite/value.h"
 
 #include <string.h>
 
@@ -22,6 +23,20 @@ static bool simplify_pragmas(struct program *program)
     return true;
 }
 
+/* The public function casts a buffer to the type that the entry now takes, as C++ would insist. */
+static void retype_buffers(struct program *program, const struct function *entry)
+{
+    struct kernel *kernel = arena_alloc(program->arena, 1, sizeof *kernel);
+    *kernel = *program->kernel;
+    kernel->params = arena_alloc(program->arena, kernel->param_count, sizeof *kernel->params);
+    for (size_t i = 0; i < kernel->param_count; i++) {
+        kernel->params[i] = program->kernel->params[i];
+        if (kernel->params[i].own_type)
+            kernel->params[i].own_type = value_plain_type(program, entry->params->kids[i]->type);
+    }
+    program->kernel = kernel;
+}
+
 void plain_prepare(struct program *program)
 {
     /* What the entry does not reach, such as the function that fills inputs, has no say. */
@@ -34,6 +49,7 @@ void plain_prepare(struct program *program)
         program->entry = NULL;
         return;
     }
+    retype_buffers(program, entry);
     inlining_expand(program, entry, MOST_NODES);
     settle_function(program, entry);
     settle_drop_unused(program, entry->body);
