@@ -127,6 +127,27 @@ static void promote(struct stretch *stretch, struct node *block, size_t first, c
     node_insert(arena, block, first, local);
 }
 
+/* A loop that may have no turns is put under its own first test. */
+static bool promote_under_test(struct stretch *stretch, struct node *block, size_t at,
+                               const char *type)
+{
+    const struct program *program = stretch->program;
+    struct arena *arena = program->arena;
+    struct counted loop;
+    if (stretch->statements->count != 1 ||
+        !counted_read(program, stretch->function, block->kids[at], &loop) || !loop.declares ||
+        !effects_is_pure(program, loop.start) || !surely_writes(stretch, loop.body))
+        return false;
+    struct node *start =
+        node_cast(arena, value_plain_type(program, loop.loop->kids[FOR_START]->type), loop.start);
+    struct node *guard = program_statement(program, "if (0) {}");
+    guard->kids[0] = node_with(arena, loop.loop->kids[FOR_TEST], loop.counter, start);
+    node_add(arena, guard->kids[1], loop.loop);
+    block->kids[at] = guard;
+    promote(stretch, guard->kids[1], 0, type);
+    return true;
+}
+
 static void visit(struct stretch start, struct node *node, const char *type)
 {
     size_t first = 0, end = node->kind == NODE_BLOCK ? node->count : 0;
@@ -136,11 +157,13 @@ static void visit(struct stretch start, struct node *node, const char *type)
         end--;
     struct stretch stretch = start;
     stretch.statements = node_block(start.program->arena, node, first, end);
-    if (loops_over_it(&stretch) && find_element(&stretch) && stays_put(&stretch) &&
-        surely_writes(&stretch, stretch.statements)) {
+    bool single = loops_over_it(&stretch) && find_element(&stretch) && stays_put(&stretch);
+    if (single && surely_writes(&stretch, stretch.statements)) {
         promote(&stretch, node, first, type);
         return;
     }
+    if (single && promote_under_test(&stretch, node, first, type))
+        return;
     for (size_t i = 0; i < node->count; i++)
         if (node->kids[i]->kind >= NODE_BLOCK)
             visit(start, node->kids[i], type);

@@ -3,6 +3,7 @@
 #include "base/embedded.h"
 #include "rewrite/effects.h"
 #include "rewrite/print.h"
+#include "rewrite/settle.h"
 #include "rewrite/value.h"
 
 #include <float.h>
@@ -14,6 +15,7 @@ enum { HIGHEST_POWER = 4 };
 struct place {
     struct program *program;
     const struct function *function;
+    struct names *inverses; /* the square roots that something is divided by */
 };
 
 static enum number kind_of(struct place place, const struct node *node)
@@ -92,6 +94,54 @@ static struct node *cheaper_power(struct place place, const struct node *call)
     return program_expression(program, power < 0 ? "1.0f / (%s)" : "%s", text);
 }
 
+static const struct node *root_in(struct place place, const struct node *factor)
+{
+    const struct program *program = place.program;
+    const struct node *local =
+        factor->kind == NODE_NAME ? function_variable(program, place.function, factor->text) : NULL;
+    size_t declarations = 0;
+    struct nodes locals = node_find(program->arena, place.function->body, NODE_DECLARE);
+    for (size_t i = 0; local && i < locals.count; i++)
+        declarations += text_equal(locals.items[i]->text, local->text);
+    if (declarations != 1 || effects_changes(program, place.function->body, local->text) ||
+        !node_is(local->kids[0], NODE_CALL, "kforge_sqrtf") || !effects_is_pure(program, local) ||
+        kind_of(place, factor) != NUMBER_FLOAT)
+        return NULL;
+    return local;
+}
+
+/* The reciprocal of a product of locals that are square roots. Each gets its own beside it. */
+static struct node *inverse_of(struct place place, const struct node *product, bool declare)
+{
+    struct arena *arena = place.program->arena;
+    if (node_is(product, NODE_BINARY, "*")) {
+        struct node *a = inverse_of(place, product->kids[0], declare),
+                    *b = inverse_of(place, product->kids[1], declare);
+        return a && b ? node_new(arena, NODE_BINARY, "*", a, b) : NULL;
+    }
+    const struct node *root = root_in(place, product);
+    if (!root)
+        return NULL;
+    const char *name = arena_printf(arena, "kf_inverse_%s", root->text);
+    if (declare)
+        names_add(arena, place.inverses, root->text);
+    return node_name(arena, name);
+}
+
+static void declare_inverses(struct place place, struct node *node)
+{
+    struct arena *arena = place.program->arena;
+    for (size_t i = node->count; i--;) {
+        const struct node *local = node->kids[i];
+        declare_inverses(place, node->kids[i]);
+        if (local->kind == NODE_DECLARE && names_has(place.inverses, local->text))
+            node_insert(arena, node, i + 1,
+                        program_statement(place.program, "const float kf_inverse_%s = rsqrtf(%s);",
+                                          local->text,
+                                          print_expression(arena, local->kids[0]->kids[0])));
+    }
+}
+
 static void cheapen_division(struct place place, struct node *node)
 {
     struct arena *arena = place.program->arena;
@@ -107,6 +157,8 @@ static void cheapen_division(struct place place, struct node *node)
     } else if (calls(place, bottom, "sqrt", 1) || node_is(bottom, NODE_CALL, "kforge_sqrtf")) {
         *node = *node_new(arena, NODE_BINARY, "*", top,
                           node_new(arena, NODE_CALL, "rsqrtf", bottom->kids[0], NULL));
+    } else if (inverse_of(place, bottom, false)) {
+        *node = *node_new(arena, NODE_BINARY, "*", top, inverse_of(place, bottom, true));
     } else {
         *node = *node_new(arena, NODE_CALL, "__fdividef", top, bottom);
     }
@@ -138,11 +190,14 @@ static bool is_on_device(const struct function *function)
 void cheap_arithmetic(struct program *program)
 {
     for (size_t i = 0; i < program->function_count; i++) {
-        struct place place = {program, program->functions[i]};
+        struct place place = {program, program->functions[i], &(struct names){0}};
         if (!is_on_device(place.function))
             continue;
         narrow_constants(place);
         cheapen(place, place.function->body);
+        declare_inverses(place, place.function->body);
+        if (place.inverses->count)
+            settle_drop_unused(program, place.function->body);
         if (node_mentions(place.function->body, "kforge_sqrtf"))
             program_prelude(program, embedded_text("kforge/rewrite/glue/root.cuh"));
     }
@@ -152,7 +207,7 @@ void cheap_functions(struct program *program)
 {
     static const char *const names[] = {"sin", "cos", "tan", "log", "log2", "log10", "pow"};
     for (size_t i = 0; i < program->function_count; i++) {
-        struct place place = {program, program->functions[i]};
+        struct place place = {program, program->functions[i], NULL};
         struct nodes all = is_on_device(place.function)
                                ? node_find(program->arena, place.function->body, NODE_CALL)
                                : (struct nodes){0};

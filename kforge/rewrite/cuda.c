@@ -3,6 +3,7 @@
 
 #include "rewrite/accumulate.h"
 #include "rewrite/cheap.h"
+#include "rewrite/instance.h"
 #include "rewrite/launch.h"
 #include "rewrite/promise.h"
 #include "rewrite/settle.h"
@@ -30,7 +31,7 @@ static void accumulate(struct program *program)
 
 /* A reference's verdict has only its time and traffic, so `when` and `why` keep to those.
  * A round has few trials, so each rewrite brings those that never cost, and those that it needs. */
-#define FREE "constants restrict bounds settle accumulate"
+#define FREE "instances constants restrict bounds settle accumulate"
 #define DEALT FREE " block swap"
 
 static const struct rewrite table[] = {
@@ -109,6 +110,7 @@ static const struct rewrite table[] = {
      .text =
          "Tell the compiler which buffers do not overlap, and keep running totals in registers.",
      .why = "The parent takes {time}, and must assume that any store changes its inputs."},
+    {.name = "instances", .stage = 15, .apply = instance_templates},
     {.name = "settle", .stage = 25, .apply = settle},
     {.name = "accumulate", .stage = 26, .apply = accumulate},
     {.name = "swap"},

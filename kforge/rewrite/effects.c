@@ -11,14 +11,18 @@ static const char maths[] =
     "expm1 log log2 log10 log1p pow sqrt rsqrt cbrt hypot erf erfc lgamma tgamma ceil floor trunc "
     "round lround rint lrint nearbyint fmod remainder copysign fdim fmax fmin fma fabs abs labs "
     "llabs min max ldexp isnan isinf isfinite signbit normcdf fdivide saturate popc popcll clz ffs "
-    "brev mul24 umul24 mulhi umulhi dim3 size_t";
+    "brev mul24 umul24 mulhi umulhi dim3 size_t half uint int64_t uint32_t";
 
 static bool is_maths(const char *name)
 {
     char stem[32];
+    /* Those for 16-bit numbers, for a chosen rounding, and for a number's bits. */
+    bool intrinsic = text_starts(name, "__h") ||
+                     (text_starts(name, "__") &&
+                      (text_ends(name, "_rn") || text_ends(name, "_rz") || strstr(name, "_as_")));
     name += text_starts(name, "std::") ? strlen("std::") : strspn(name, "_:");
     size_t length = strlen(name);
-    if (text_equal(name, "kforge_sqrtf") || text_starts(name, "make_") ||
+    if (intrinsic || text_equal(name, "kforge_sqrtf") || text_starts(name, "make_") ||
         text_starts(name, "float2") || text_starts(name, "half2") ||
         text_starts(name, "bfloat162") || text_starts(name, "numeric_limits<") ||
         word_among(name, maths))

@@ -7,6 +7,7 @@
 /* Which freedoms the tiles have. */
 struct freedoms {
     bool lanes, items_x, items_y, vectors, tallies;
+    bool apart; /* a point's lanes are not neighbours, so that neighbouring points can be */
 };
 
 /* Each is a knob's name, or a number. */
@@ -17,6 +18,9 @@ struct tile_knobs {
 
 /* Whether sharing loops might pay: the points are few, or each walks along a row of its own. */
 bool guess_wants_lanes(const struct space *space, const struct survey *survey);
+
+/* Whether neighbouring threads should have neighbouring turns of a loop, rather than points. */
+bool guess_walks_rows(const struct survey *survey);
 
 /* The elements in a vector. */
 int guess_width(const struct survey *survey);

@@ -66,7 +66,7 @@ static bool can_split(const struct jam *jam, const struct node *block)
         const struct node *local = block->kids[i];
         if (local->kind == NODE_DECLARE && !is_steady(jam, local) &&
             (word_within(local->type, "auto typedef constexpr") || strchr(local->type, '&') ||
-             local->kids[0]->kind == NODE_LIST))
+             (local->kids[0]->kind == NODE_LIST && local->count > 1)))
             return false;
     }
     return !effects_jumps(block);

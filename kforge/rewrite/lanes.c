@@ -60,13 +60,9 @@ static bool find_totals(const struct finding *finding, const struct counted *loo
         if (variable->count > 1 && !function_param(finding->point, variable->text) &&
             effects_write_to(accesses, variable->text))
             return false;
-        if (!effects_changes(program, loop->body, variable->text))
-            continue;
-        struct node *total = node_new(arena, NODE_DECLARE, variable->text, NULL, NULL);
-        total->type = total_kind(program, finding->point, loop->body, variable);
-        if (!total->type)
+        if (effects_changes(program, loop->body, variable->text) &&
+            !totals_add(program, finding->point, loop->body, variable, totals))
             return false;
-        node_add(arena, totals, total);
     }
     return true;
 }
@@ -208,15 +204,29 @@ struct lanes lanes_find(const struct space *space, const struct function *point)
         if (!write->access.writes)
             continue;
         safe = promise_is_restricted(point, write->access.root);
-        for (const struct use *other = finding.uses; safe && other < end; other++)
-            safe = !text_equal(write->access.root, other->access.root) ||
-                   keep_order(&finding, write, other);
+        for (const struct use *other = finding.uses; safe && other < end; other++) {
+            if (!text_equal(write->access.root, other->access.root))
+                continue;
+            safe = keep_order(&finding, write, other);
+            finding.lanes.paired |= write->pattern && write->loop != other->loop;
+        }
     }
+    struct nodes top = {point->body->kids, point->body->count};
+    finding.lanes.level = !effects_jumps(point->body);
+    for (size_t i = 0; i < finding.lanes.count; i++)
+        finding.lanes.level &= nodes_has(top, finding.lanes.loops[i].loop);
     return safe ? finding.lanes : (struct lanes){0};
 }
 
+static struct node *guarded(const struct program *program, const char *test, struct node *statement)
+{
+    struct node *guard = program_statement(program, "if (%s) {}", test);
+    node_add(program->arena, guard->kids[1], statement);
+    return guard;
+}
+
 static void share_loop(const struct program *program, const struct function *point,
-                       struct shared_loop shared, const char *count)
+                       struct shared_loop shared, struct sharing sharing)
 {
     struct arena *arena = program->arena;
     struct counted counted;
@@ -230,29 +240,31 @@ static void share_loop(const struct program *program, const struct function *poi
     loop->kids[FOR_START]->kids[0] = node_is(counted.start, NODE_LITERAL, "0")
                                          ? own
                                          : node_new(arena, NODE_BINARY, "+", counted.start, own);
-    loop->kids[FOR_STEP] = program_expression(program, "%s += %s%s", counted.counter, count, times);
+    loop->kids[FOR_STEP] =
+        program_expression(program, "%s += %s%s", counted.counter, sharing.count, times);
 
-    struct node *block = node_new(arena, NODE_BLOCK, "", loop, NULL);
+    struct node *block = node_new(
+        arena, NODE_BLOCK, "", sharing.guard ? guarded(program, sharing.guard, loop) : loop, NULL);
     for (size_t i = 0; i < shared.totals->count; i++) {
         const char *name = shared.totals->kids[i]->text, *kind = shared.totals->kids[i]->type;
         if (word_among(kind, "sum product"))
             node_insert(arena, block, 0,
                         program_statement(program, "if (kf_lane) %s = %d;", name, *kind == 'p'));
         node_add(arena, block,
-                 program_statement(program, "%s = kforge_merge<%s, kforge_%s>(%s);", name, count,
-                                   kind, name));
+                 program_statement(program, "%s = %s, kforge_%s>(%s);", name, sharing.merge, kind,
+                                   name));
     }
     *shared.loop = *block;
 }
 
 void lanes_share(const struct program *program, const struct function *point, struct lanes lanes,
-                 const char *count)
+                 struct sharing sharing)
 {
+    struct arena *arena = program->arena;
+    const char *first =
+        sharing.guard ? arena_printf(arena, "%s && !kf_lane", sharing.guard) : "!kf_lane";
     for (size_t i = 0; i < lanes.count; i++)
-        share_loop(program, point, lanes.loops[i], count);
-    for (size_t i = 0; i < lanes.stores.count; i++) {
-        struct node *guard = program_statement(program, "if (!kf_lane) {}");
-        node_add(program->arena, guard->kids[1], node_copy(program->arena, lanes.stores.items[i]));
-        *lanes.stores.items[i] = *guard;
-    }
+        share_loop(program, point, lanes.loops[i], sharing);
+    for (size_t i = 0; i < lanes.stores.count; i++)
+        *lanes.stores.items[i] = *guarded(program, first, node_copy(arena, lanes.stores.items[i]));
 }

@@ -9,21 +9,28 @@
 
 struct shared_loop {
     struct node *loop;
-    struct node *totals; /* a list of NODE_DECLARE, each with "sum", "product", "min" or "max" for
-                            its type */
+    struct node *totals; /* a list, as totals_add makes it */
 };
 
 struct lanes {
     struct shared_loop *loops;
     size_t count;        /* 0: the point cannot have lanes */
     struct nodes stores; /* the statements outside those loops that write to a buffer */
+    bool paired; /* two loops hand elements on, so each lane must have the same turns of both */
+    bool level;  /* every point gets to every loop, once */
 };
 
 struct lanes lanes_find(const struct space *space, const struct function *point);
 
-/* The loops may have been stripped meanwhile. The code uses `kf_lane`, and `count` as their number.
- */
+/* How the code is written. It also uses `kf_lane`. */
+struct sharing {
+    const char *count; /* of the lanes */
+    const char *merge; /* the function, up to its last template argument: "kforge_merge<32" */
+    const char *guard; /* a thread for which this is false takes part only in merges; may be NULL */
+};
+
+/* The loops may have been stripped meanwhile. */
 void lanes_share(const struct program *program, const struct function *point, struct lanes lanes,
-                 const char *count);
+                 struct sharing sharing);
 
 #endif

@@ -75,12 +75,29 @@ static struct bindings integers(struct run *run, const struct frame *frame)
     return names;
 }
 
+static struct variable result_of(struct run *run, const struct frame *frame,
+                                 const struct node *call, const char *name);
+
+static struct node *with_results(struct run *run, const struct frame *frame,
+                                 const struct node *node)
+{
+    struct node *copy = node_copy(run->arena, node);
+    struct nodes calls = node_find(run->arena, copy, NODE_CALL);
+    for (size_t i = calls.count; i--;) {
+        struct variable result = result_of(run, frame, calls.items[i], "return");
+        if (result.known && !result.root)
+            *calls.items[i] = *node_number(run->arena, result.value);
+    }
+    return copy;
+}
+
 static struct variable evaluate(struct run *run, const struct frame *frame, const struct node *node)
 {
     const char *base = effects_base(run->program, frame->function, node);
     struct variable result = {0};
     if (!base) {
-        result.known = value_of(run->program, node, integers(run, frame), &result.value);
+        result.known = value_of(run->program, with_results(run, frame, node), integers(run, frame),
+                                &result.value);
         return result;
     }
     while (node->kind == NODE_CAST)
@@ -106,7 +123,12 @@ static struct variable dimension(struct run *run, const struct frame *frame,
         if (constant && word_within(constant->type, "dim3"))
             return dimension(run, frame, constant->kids[0], axis);
     }
-    if (node->kind == NODE_EMPTY || node->kind == NODE_LIST || node_is(node, NODE_CALL, "dim3")) {
+    const struct function *callee =
+        node->kind == NODE_CALL ? program_function(run->program, node->text) : NULL;
+    if (callee && word_within(callee->head, "dim3"))
+        return result_of(run, frame, node, member(run->arena, "return", axis));
+    if (node->kind == NODE_EMPTY || node->kind == NODE_LIST ||
+        node_is(node, NODE_CALL, "dim3 ::dim3")) {
         if (node->count == 1)
             return dimension(run, frame, node->kids[0], axis);
         node = (size_t)axis < node->count ? node->kids[axis] : NULL;
@@ -245,16 +267,49 @@ static void launch(struct run *run, const struct frame *frame, struct node *site
 
 static void run_statement(struct run *run, struct frame *frame, struct node *node);
 
+static struct frame enter(struct run *run, const struct frame *frame, const struct node *call,
+                          const struct function *callee)
+{
+    size_t first = call->kind == NODE_LAUNCH ? LAUNCH_ARGUMENTS : 0;
+    struct frame inside = {.function = callee, .depth = frame->depth + 1};
+    for (size_t i = 0; i < callee->params->count && first + i < call->count; i++)
+        assign(run, &inside, callee->params->kids[i]->text, callee->params->kids[i]->type, frame,
+               call->kids[first + i]);
+    return inside;
+}
+
+/* A function's result is its variable "return", and "returning" says whether it is yet to be given.
+ */
+static struct variable result_of(struct run *run, const struct frame *frame,
+                                 const struct node *call, const char *name)
+{
+    const struct function *callee = program_function(run->program, call->text);
+    if (!callee || !callee->body || frame->depth >= DEEPEST ||
+        !effects_is_pure_call(run->program, call))
+        return (struct variable){0};
+    struct frame inside = enter(run, frame, call, callee);
+    set(run, &inside, "returning", (struct variable){.known = true, .value = 1});
+    run_statement(run, &inside, callee->body);
+    return look_up(&inside, "returning").known ? look_up(&inside, name) : (struct variable){0};
+}
+
+static void run_return(struct run *run, struct frame *frame, struct node *value)
+{
+    struct variable returning = look_up(frame, "returning");
+    const char *type = strrchr(frame->function->head, ' ');
+    if (!returning.known || !returning.value)
+        return;
+    assign(run, frame, "return", type ? type + 1 : frame->function->head, frame, value);
+    set(run, frame, "returning", (struct variable){.known = true});
+}
+
 static void run_call(struct run *run, struct frame *frame, struct node *call)
 {
     struct function *callee = program_function(run->program, call->text);
     if (!callee || !callee->body)
         return;
     size_t first = call->kind == NODE_LAUNCH ? LAUNCH_ARGUMENTS : 0;
-    struct frame inside = {.function = callee, .depth = frame->depth + 1};
-    for (size_t i = 0; i < callee->params->count && first + i < call->count; i++)
-        assign(run, &inside, callee->params->kids[i]->text, callee->params->kids[i]->type, frame,
-               call->kids[first + i]);
+    struct frame inside = enter(run, frame, call, callee);
     if (first && callee->params->count <= KERNEL_MOST_PARAMS)
         launch(run, frame, call, callee, &inside);
     else if (!first && frame->depth < DEEPEST)
@@ -357,7 +412,11 @@ static void run_statement(struct run *run, struct frame *frame, struct node *nod
     } else if (node->kind == NODE_IF) {
         run_if(run, frame, node);
     } else if (node->kind == NODE_FOR || node->kind == NODE_DO) {
+        set(run, frame, "returning", (struct variable){0});
         run_loop(run, frame, node);
+    } else if (node_is(node, NODE_JUMP, "return")) {
+        run_expression(run, frame, node->kids[0]);
+        run_return(run, frame, node->kids[0]);
     } else if (node->kind == NODE_DECLARE) {
         bool plain = !strchr(node->type, '&') && !word_within(node->type, "static");
         run_expression(run, frame, plain ? node->kids[0] : node);
@@ -395,43 +454,4 @@ struct pointer_facts launched_pointer(const struct launched *launched, const cha
         if (text_equal(params->kids[i]->text, name))
             return launched->pointers[i];
     return (struct pointer_facts){0};
-}
-
-static bool is_collective(const char *call)
-{
-    static const char *const starts[] = {
-        "__sync",        "__shfl",     "__ballot",     "__any",         "__all",
-        "__match",       "__reduce",   "__activemask", "__uni_",        "__nanosleep",
-        "__threadfence", "__pipeline", "__mbarr",      "__barrier_sync"};
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (text_starts(call, starts[i]))
-            return true;
-    return (strstr(call, "::") && !text_starts(call, "std::") && !text_starts(call, "::")) ||
-           (text_starts(call, "atomic") && text_ends(call, "_block"));
-}
-
-static bool cooperates(const struct program *program, const struct function *function, int depth)
-{
-    struct arena *arena = program->arena;
-    if (!function->body || depth == DEEPEST)
-        return true;
-    struct nodes all =
-        node_all(arena, node_new(arena, NODE_BLOCK, "", function->params, function->body));
-    for (size_t i = 0; i < all.count; i++) {
-        const struct node *node = all.items[i];
-        const struct function *callee =
-            node->kind == NODE_CALL ? program_function(program, node->text) : NULL;
-        if (word_within(node->type, "__shared__ volatile static") || node->kind == NODE_LAUNCH ||
-            node->kind == NODE_TEXT ||
-            (depth && node_is(node, NODE_NAME, "threadIdx blockIdx blockDim gridDim")) ||
-            (callee ? cooperates(program, callee, depth + 1)
-                    : node->kind == NODE_CALL && is_collective(node->text)))
-            return true;
-    }
-    return false;
-}
-
-bool launched_cooperates(const struct program *program, const struct launched *launched)
-{
-    return cooperates(program, launched->kernel, 0);
 }

@@ -29,8 +29,4 @@ struct launches launches_find(const struct program *program);
 /* Nothing is known of a name that is no parameter. */
 struct pointer_facts launched_pointer(const struct launched *launched, const char *name);
 
-/* Whether the kernel's threads may work together, by barriers, shared memory, shuffles, fences or
- * volatile memory, or a function that it calls asks which thread it is. True if that is unknown. */
-bool launched_cooperates(const struct program *program, const struct launched *launched);
-
 #endif

@@ -15,6 +15,8 @@ static const char type_words[] = "void bool _Bool char short int long signed uns
 static const char qualifiers[] = "const volatile restrict __restrict __restrict__";
 static const char specifiers[] = "static extern constexpr register typedef typename struct enum "
                                  "__shared__ __device__ __constant__";
+static const char cuda_types[] = "half __half half2 __half2 __nv_bfloat16 dim3 uint float2 float3 "
+                                 "float4 double2 int2 int4 uint2 uint4 uchar3 uchar4";
 static const char unread_words[] = "switch case default goto asm __asm __asm__ try throw new "
                                    "delete using template class union else operator _Pragma";
 
@@ -138,7 +140,8 @@ static size_t skip_type(const struct reader *r, size_t at, bool *sure)
             *sure = true;
         } else if (!named && skip_name(r, at) > at) {
             const char *name = token_at(r, at)->text;
-            *sure |= names_has(r->types, name) || text_ends(name, "_t");
+            *sure |= names_has(r->types, name) || text_ends(name, "_t") ||
+                     (word_among(name, cuda_types) && is_at(r, at - 2, "sizeof"));
             named = true;
             at = skip_name(r, at);
         } else {
@@ -400,13 +403,69 @@ static struct node *read_for(struct reader *r)
     return start;
 }
 
+/* Whether a `break` in it is the switch's. */
+static bool breaks(const struct node *node)
+{
+    bool found = node_is(node, NODE_JUMP, "break");
+    for (size_t i = 0; i < node->count && node->kind != NODE_FOR && node->kind != NODE_DO; i++)
+        found = found || breaks(node->kids[i]);
+    return found;
+}
+
+/* The statements after a label, without the `break` that must end them unless they are the last. */
+static struct node *read_case(struct reader *r)
+{
+    struct node *block = new_block(r);
+    while (!is_done(r) && !is_at(r, r->at, "case default }"))
+        read_statement(r, block);
+    struct node *inner = block;
+    while (inner->count && inner->kids[inner->count - 1]->kind == NODE_BLOCK)
+        inner = inner->kids[inner->count - 1];
+    const struct node *last = inner->count ? inner->kids[inner->count - 1] : inner;
+    r->failed |= last->kind != NODE_JUMP && !is_at(r, r->at, "}");
+    if (node_is(last, NODE_JUMP, "break"))
+        node_remove(r->arena, inner, inner->count - 1);
+    r->failed |= breaks(block);
+    return block;
+}
+
+/* A switch on a name, with no case that falls into the next, is read as a chain of tests. */
+static struct node *read_switch(struct reader *r)
+{
+    struct arena *arena = r->arena;
+    struct node *value = read_bracketed(r), *chain = new_block(r), *rest = chain;
+    r->failed |= value->kind != NODE_NAME;
+    expect(r, "{");
+    while (is_at(r, r->at, "case") && descend(r)) {
+        struct node *test = NULL;
+        while (accept(r, "case") && descend(r)) {
+            struct node *equal = node_new(arena, NODE_BINARY, "==", node_copy(arena, value),
+                                          read_expression(r, PRECEDENCE_OR));
+            test = test ? node_new(arena, NODE_BINARY, "||", test, equal) : equal;
+            expect(r, ":");
+        }
+        struct node *branch = node_new(arena, NODE_IF, "", test, read_case(r));
+        node_add(arena, rest, branch);
+        rest = new_block(r);
+        node_add(arena, branch, rest);
+    }
+    if (accept(r, "default") && accept(r, ":"))
+        *rest = *read_case(r);
+    expect(r, "}");
+    return chain->count == 1 ? chain->kids[0] : chain;
+}
+
 static struct node *read_control(struct reader *r, const char *word)
 {
     struct arena *arena = r->arena;
     struct node *node;
     if (text_equal(word, "for"))
         return read_for(r);
-    if (text_equal(word, "if")) {
+    if (text_equal(word, "switch")) {
+        int depth = r->depth;
+        node = read_switch(r);
+        r->depth = depth;
+    } else if (text_equal(word, "if")) {
         node = node_new(arena, NODE_IF, "", read_bracketed(r), NULL);
         node_add(arena, node, read_body(r));
         node_add(arena, node, accept(r, "else") ? read_body(r) : new_block(r));
@@ -444,7 +503,7 @@ static void read_statement(struct reader *r, struct node *block)
         return;
     if (is_at(r, r->at, "{"))
         node_add(r->arena, block, read_body(r));
-    else if (is_at(r, r->at, "if for while do return break continue"))
+    else if (is_at(r, r->at, "if switch for while do return break continue"))
         node_add(r->arena, block, read_control(r, take(r)));
     else if (starts_declaration(r))
         read_declarations(r, block);

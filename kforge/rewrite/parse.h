@@ -1,7 +1,8 @@
 /* parse.h: tokens as a tree, for the part of C and C++ that kernels are written in. Pure.
  *
- * Each function returns NULL for what it cannot read in full: a switch, a goto, a lambda, a method
- * call, assembly, a local type, a directive other than #pragma, or text past the limits. */
+ * Each function returns NULL for what it cannot read in full: a switch that falls through, a goto,
+ * a lambda, a method call, assembly, a local type, a directive other than #pragma, or text past the
+ * limits. */
 #ifndef KFORGE_PARSE_H
 #define KFORGE_PARSE_H
 

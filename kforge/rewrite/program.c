@@ -23,6 +23,7 @@ struct reading {
     struct program *program;
     struct outline outline;
     struct macros macros; /* those that are no constants */
+    const bool *selected; /* by token */
 };
 
 static struct tokens tokens_between(const struct reading *reading, size_t first, size_t end)
@@ -30,7 +31,17 @@ static struct tokens tokens_between(const struct reading *reading, size_t first,
     return (struct tokens){(struct token *)reading->outline.code.tokens + first, end - first};
 }
 
-/* Directives are kept as they are. */
+/* Whether the directive is a conditional that the file and its flags alone decide. */
+static bool is_decided(const struct token *directive)
+{
+    for (size_t i = 2; i < directive_length(directive); i++)
+        if (text_starts(directive[i].text, "_") || text_starts(directive[i].text, "CUDA") ||
+            text_starts(directive[i].text, "KF_"))
+            return false;
+    return directive_branching(directive) != BRANCH_NONE;
+}
+
+/* Such conditionals are resolved. Other directives are kept as they are. */
 static struct tokens expand(struct reading *reading, size_t first, size_t end)
 {
     struct arena *arena = reading->program->arena;
@@ -39,12 +50,18 @@ static struct tokens expand(struct reading *reading, size_t first, size_t end)
     for (size_t at = first; at < end;) {
         struct placed_tokens run = {0};
         for (; at < end && tokens[at].kind != TOKEN_DIRECTIVE; at++)
-            placed_tokens_add(arena, &run, tokens[at], at);
+            if (reading->selected[at])
+                placed_tokens_add(arena, &run, tokens[at], at);
         struct tokens expanded = macros_expand(&reading->macros, run).tokens;
         for (size_t i = 0; i < expanded.count; i++)
             APPEND(arena, result.items, result.count, expanded.items[i]);
-        for (size_t stop = at < end ? at + directive_length(&tokens[at]) : at; at < stop; at++)
-            APPEND(arena, result.items, result.count, tokens[at]);
+        if (at == end)
+            break;
+        bool kept = directive_branching(&tokens[at]) == BRANCH_NONE ? reading->selected[at]
+                                                                    : !is_decided(&tokens[at]);
+        for (size_t stop = at + directive_length(&tokens[at]); at < stop; at++)
+            if (kept)
+                APPEND(arena, result.items, result.count, tokens[at]);
     }
     return result;
 }
@@ -68,12 +85,12 @@ static struct node *constant_macro(const struct reading *reading, size_t at)
     return parse_expression(program->arena, body, &program->types);
 }
 
-static void read_macros(struct reading *reading, struct tokens tokens, const bool *selected)
+static void read_macros(struct reading *reading, struct tokens tokens)
 {
     struct program *program = reading->program;
     for (size_t at = 0; at < tokens.count; at++) {
         const struct token *name = directive_macro(&tokens.items[at]);
-        if (!name || !selected[at])
+        if (!name || !reading->selected[at])
             continue;
         struct node *value = constant_macro(reading, at);
         bool again = names_has(&program->constants, name->text);
@@ -81,6 +98,28 @@ static void read_macros(struct reading *reading, struct tokens tokens, const boo
             names_put(program->arena, &program->constants, name->text, again ? NULL : value);
         if (!value)
             macros_record(&reading->macros, &tokens.items[at], at);
+    }
+}
+
+static void read_fields(struct reading *reading, const struct item *item)
+{
+    struct program *program = reading->program;
+    const struct code *code = &reading->outline.code;
+    size_t open = item->first;
+    while (open < item->end && !token_is(&code->tokens[open], "{"))
+        open++;
+    const struct node *block =
+        open < item->end && code->closers[open] < item->end
+            ? parse_statements(program->arena, expand(reading, open + 1, code->closers[open]),
+                               &program->types)
+            : NULL;
+    for (size_t i = 0; block && i < block->count; i++) {
+        const struct node *field = block->kids[i];
+        const char *known = names_get(&program->fields, field->text);
+        bool agrees = field->count == 1 && (!known || text_equal(known, field->type));
+        if (field->kind == NODE_DECLARE)
+            names_put(program->arena, &program->fields, field->text,
+                      (char *)(agrees ? field->type : ""));
     }
 }
 
@@ -92,6 +131,7 @@ static void read_declaration(struct reading *reading, const struct item *item)
         if (name->kind == DECLARED_TYPEDEF || name->kind == DECLARED_TAG)
             names_add(arena, &program->types, reading->outline.code.tokens[name->name].text);
 
+    read_fields(reading, item);
     const struct node *block =
         parse_statements(arena, expand(reading, item->first, item->end), &program->types);
     for (size_t i = 0; block && i < block->count; i++) {
@@ -113,22 +153,34 @@ struct scope {
     const struct scope *outer;
 };
 
-static bool hides_a_name(struct arena *arena, const struct node *node, const struct scope **scope)
+/* Renames each local that hides another. False if its name stands where that cannot be followed. */
+static bool unhide(const struct program *program, const struct function *function,
+                   struct node *node, const struct scope *scope)
 {
-    if (node->kind == NODE_DECLARE) {
-        for (const struct scope *outer = *scope; outer; outer = outer->outer)
-            if (text_equal(outer->name, node->text))
-                return true;
-        struct scope *inner = arena_alloc(arena, 1, sizeof *inner);
-        *inner = (struct scope){node->text, *scope};
-        *scope = inner;
-        return false;
+    for (size_t i = 0; i < node->count; i++) {
+        struct node *kid = node->kids[i];
+        if (kid->kind != NODE_DECLARE) {
+            if (!unhide(program, function, kid, scope))
+                return false;
+            continue;
+        }
+        const struct scope *outer = scope;
+        while (outer && !text_equal(outer->name, kid->text))
+            outer = outer->outer;
+        if (outer || function_param(function, kid->text)) {
+            const char *hidden = kid->text;
+            kid->text = function_fresh_name(program, function, hidden);
+            node_rename(node, i, hidden, kid->text);
+            struct node *rest = node_block(program->arena, node, i, node->count);
+            rest->above = node->kind == NODE_FOR ? node->above : rest->above;
+            if (node_mentions(rest, hidden))
+                return false;
+        }
+        struct scope *inner = arena_alloc(program->arena, 1, sizeof *inner);
+        *inner = (struct scope){kid->text, scope};
+        scope = inner;
     }
-    const struct scope *inner = *scope;
-    for (size_t i = 0; i < node->count; i++)
-        if (hides_a_name(arena, node->kids[i], node->kind == NODE_LIST ? scope : &inner))
-            return true;
-    return false;
+    return true;
 }
 
 static char *print_signature(struct arena *arena, const struct function *function)
@@ -170,9 +222,8 @@ static void parse_function(struct reading *reading, const struct item *item,
 
     struct node *params = parse_parameters(arena, expand(reading, item->params + 1, close), types);
     struct node *body = parse_statements(arena, expand(reading, item->body + 1, end), types);
-    const struct scope *scope = NULL;
     if (!params || !body || reading->macros.exhausted ||
-        hides_a_name(arena, node_new(arena, NODE_BLOCK, "", params, body), &scope))
+        !unhide(reading->program, &(struct function){.params = params, .body = body}, body, NULL))
         return;
     function->params = params;
     function->body = body;
@@ -222,12 +273,12 @@ void program_load(struct program *program, const char *text, enum language langu
     program->functions = NULL;
     program->pieces = NULL;
     program->function_count = program->piece_count = 0;
-    program->constants = program->types = (struct names){0};
+    program->constants = program->types = program->fields = (struct names){0};
 
     struct tokens tokens = lexer_split_code(arena, text);
     const bool *selected = preprocess(arena, tokens, language, (struct strings){0}).selected;
-    struct reading reading = {program, outline_read(arena, tokens), {.arena = arena}};
-    read_macros(&reading, tokens, selected);
+    struct reading reading = {program, outline_read(arena, tokens), {.arena = arena}, selected};
+    read_macros(&reading, tokens);
     for (size_t i = 0, done = 0; i < reading.outline.count; i++) {
         const struct item *item = reading.outline.items[i];
         const struct token *last = &tokens.items[item->end - 1];

@@ -15,8 +15,8 @@ struct function {
     const char *name;
     const char *head;    /* all before the name: "template<typename T> __global__ void" */
     struct node *params; /* a list of NODE_DECLARE */
-    /* NULL if the function is opaque: it could not be parsed, is overloaded, or declares a name
-     * that hides another of its own. So within one statement a name means one thing. */
+    /* NULL if the function is opaque: it could not be parsed, or is overloaded. A local
+     * that hid another has a new name, so within one statement a name means one thing. */
     struct node *body;
     const char *source;   /* its text in the slice */
     const char *as_found; /* how it printed before any rewrite */
@@ -37,6 +37,7 @@ struct program {
     size_t function_count;
     struct names constants; /* macros and top-level constants, each with its node or NULL */
     struct names types;     /* typedefs and tags; a plain typedef with the type that it names */
+    struct names fields;    /* structs' members, each with its type; "" if they disagree */
 
     struct strings knobs;   /* `tune` and `require` lines */
     struct strings prelude; /* texts that stand above the slice */

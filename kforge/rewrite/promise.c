@@ -3,6 +3,7 @@
 #include "rewrite/effects.h"
 #include "rewrite/launch.h"
 #include "rewrite/print.h"
+#include "rewrite/threads.h"
 
 #include <string.h>
 
@@ -68,7 +69,7 @@ void promise_restrict(struct program *program)
     for (struct launched *at = all.items; at < all.items + all.count; at++) {
         const struct function *kernel = at->kernel;
         struct accesses accesses = effects_accesses(program, kernel, kernel->body);
-        bool cooperates = launched_cooperates(program, at);
+        bool cooperates = threads_cooperate(program, kernel);
         for (size_t i = 0; i < kernel->params->count; i++) {
             struct node *param = kernel->params->kids[i];
             if (!at->pointers[i].alone || !strchr(param->type, '*') || strchr(param->type, '&') ||

@@ -5,7 +5,9 @@
 #include "rewrite/indices.h"
 #include "rewrite/print.h"
 #include "rewrite/settle.h"
+#include "rewrite/threads.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -226,7 +228,7 @@ bool space_open(struct program *program, const struct launched *launched, struct
                             .point = *launched->kernel,
                             .values = indices_values(program, launched, VALUES_TYPICAL)};
     struct function *point = &space->point;
-    if (node_size(point->body) > LARGEST_KERNEL || launched_cooperates(program, launched) ||
+    if (node_size(point->body) > LARGEST_KERNEL || threads_cooperate(program, point) ||
         !has_plain_sites(program, launched) || node_mentions(point->body, "kf_x kf_y kf_z"))
         return false;
     point->params = node_copy(arena, point->params);
@@ -263,14 +265,18 @@ static long long divisor(const struct space *space, const struct node *node, int
     return whole && !bottom.count && bottom.constant > 0 ? bottom.constant : 0;
 }
 
-/* The least divisor that some subscript depends on, and that fits the extent. */
+/* The least divisor that some subscript or test depends on, and that fits the extent. */
 static long long row_length(const struct space *space, int axis)
 {
     const struct program *program = space->program;
-    struct nodes elements = node_find(program->arena, space->point.body, NODE_INDEX);
+    struct nodes uses = node_all(program->arena, space->point.body);
     long long least = 0;
-    for (size_t i = 0; i < elements.count; i++) {
-        struct linear address = linear_of_address(program, &space->point, elements.items[i]);
+    for (size_t i = 0; i < uses.count; i++) {
+        struct linear address = {0};
+        if (uses.items[i]->kind == NODE_INDEX)
+            address = linear_of_address(program, &space->point, uses.items[i]);
+        else
+            (void)space_slack(space, &space->point, uses.items[i], true, &address);
         for (size_t at = 0; at < address.count; at++) {
             struct nodes all = node_find(program->arena, address.terms[at].atom, NODE_BINARY);
             for (size_t node = 0; node < all.count; node++) {
@@ -286,6 +292,7 @@ static long long row_length(const struct space *space, int axis)
 
 static void split(struct space *space, int axis, long long length)
 {
+    assert(axis >= 0 && axis + 1 < AXES);
     struct program *program = space->program;
     struct arena *arena = program->arena;
     struct function *point = &space->point;
@@ -334,5 +341,12 @@ void space_split(struct space *space)
             node_with(arena, space->point.body, space_axes[AXES - 1], node_number(arena, 0));
         split(space, axis, length);
         settle_drop_unused(space->program, space->point.body);
+
+        /* A loop that strides by the block now strides by a whole axis. */
+        struct space opened = *space;
+        opened.point.body = node_copy(arena, space->point.body);
+        trim(&opened, opened.point.body);
+        if (measure(&opened))
+            *space = opened;
     }
 }

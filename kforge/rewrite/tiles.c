@@ -14,6 +14,8 @@
 #include "rewrite/settle.h"
 #include "rewrite/tally.h"
 
+#include <string.h>
+
 struct deal {
     struct program *program;
     struct space space;
@@ -54,24 +56,34 @@ static bool changes_a_param(const struct program *program, const struct function
     return false;
 }
 
-/* Makes room for vectors along the innermost long loops that walk through memory. */
-static void strip_loops(const struct deal *deal, const struct function *point)
+/* The turns to take at a time, if it is an innermost long loop that walks through memory. */
+static long long strip_width(const struct deal *deal, const struct function *point,
+                             struct node *loop, struct range *range)
 {
     const struct program *program = deal->program;
-    struct nodes loops = node_find(program->arena, point->body, NODE_FOR);
+    long long width = guess_width(&deal->survey);
+    if (node_find(program->arena, loop, NODE_FOR).count > 1 ||
+        loop_is_short(program, point, loop, range) || !loop_range(program, point, loop, range) ||
+        !survey_walks(program, point, loop, range->counter))
+        return 1;
+    while (range->trips % width)
+        width /= 2;
+    return width;
+}
+
+/* Makes room for vectors along the loops. */
+static void strip_loops(const struct deal *deal, const struct function *point, struct lanes lanes)
+{
+    struct range range;
+    for (size_t i = 1; lanes.paired && i < lanes.count; i++)
+        if (strip_width(deal, point, lanes.loops[i].loop, &range) !=
+            strip_width(deal, point, lanes.loops[0].loop, &range))
+            return;
+    struct nodes loops = node_find(deal->program->arena, point->body, NODE_FOR);
     for (size_t i = 0; i < loops.count; i++) {
-        struct node *loop = loops.items[i];
-        struct range range;
-        long long width = guess_width(&deal->survey);
-        if (node_find(program->arena, loop, NODE_FOR).count > 1 ||
-            loop_is_short(program, point, loop, &range) ||
-            !loop_range(program, point, loop, &range) ||
-            !survey_walks(program, point, loop, range.counter))
-            continue;
-        while (range.trips % width)
-            width /= 2;
+        long long width = strip_width(deal, point, loops.items[i], &range);
         if (width > 1)
-            loop_strip(program, point, loop, range, width);
+            loop_strip(deal->program, point, loops.items[i], range, width);
     }
 }
 
@@ -85,14 +97,30 @@ static bool is_spread(const struct deal *deal)
     return deal->freedoms.items_x && !deal->freedoms.vectors && !deal->freedoms.items_y;
 }
 
-static struct function share_loops(const struct deal *deal, struct function point, bool strips)
+/* Points at the border branch apart, so there a point's lanes are always neighbours. */
+static struct sharing sharing_of(const struct deal *deal, bool border)
 {
+    struct arena *arena = deal->program->arena;
+    const char *count = !deal->freedoms.lanes            ? "1"
+                        : border && deal->freedoms.apart ? "32"
+                                                         : knob_name(deal, "KF_LANES");
+    if (border || !deal->freedoms.apart)
+        return (struct sharing){count, arena_printf(arena, "kforge_merge<%s", count), NULL};
+    return (struct sharing){count,
+                            arena_printf(arena, "kforge_merge_apart<%s::threads, %s::groups",
+                                         deal->tiling, deal->tiling),
+                            "kf_inside"};
+}
+
+static struct function share_loops(const struct deal *deal, bool border)
+{
+    struct function point = border ? deal->space.point : deal->interior.point;
     point.body = node_copy(deal->program->arena, point.body);
     struct lanes lanes =
         deal->freedoms.lanes ? lanes_find(&deal->space, &point) : (struct lanes){0};
-    if (strips)
-        strip_loops(deal, &point);
-    lanes_share(deal->program, &point, lanes, knob_name(deal, "KF_LANES"));
+    if (!border && deal->freedoms.vectors)
+        strip_loops(deal, &point, lanes);
+    lanes_share(deal->program, &point, lanes, sharing_of(deal, border));
     return point;
 }
 
@@ -103,7 +131,7 @@ static struct jammed jam_interior(const struct deal *deal)
          deal->freedoms.items_y ? knob_name(deal, "KF_ITEMS_Y") : NULL},
         is_spread(deal) ? arena_printf(deal->program->arena, "%s::step", deal->tiling) : NULL,
         deal->freedoms.vectors};
-    struct function point = share_loops(deal, deal->interior.point, items.vectors);
+    struct function point = share_loops(deal, false);
     return jam_points(&deal->space, &point, items);
 }
 
@@ -116,15 +144,17 @@ static void choose_freedoms(struct deal *deal)
     bool repeats = !effects_jumps(space->point.body) && !changes_a_param(program, &space->point);
     freedoms->items_x = repeats && program_wants(program, "items");
     freedoms->items_y = freedoms->items_x && space->typical[1] > 1;
-    if (freedoms->items_x)
-        deal->interior = interior_find(space);
-    const struct function *point = freedoms->items_x ? &deal->interior.point : &space->point;
+    deal->interior =
+        freedoms->items_x ? interior_find(space) : (struct interior){.point = space->point};
+    const struct function *point = &deal->interior.point;
     deal->survey = survey_take(space, point);
     if (repeats && program_wants(program, "tally"))
         deal->tallies = tallies_find(space);
     freedoms->tallies = deal->tallies.count;
     freedoms->lanes = program_wants(program, "lanes") && guess_wants_lanes(space, &deal->survey) &&
                       lanes_find(space, point).count && lanes_find(space, &space->point).count;
+    freedoms->apart = freedoms->lanes && freedoms->items_x && !guess_walks_rows(&deal->survey) &&
+                      lanes_find(space, point).level;
     freedoms->vectors = freedoms->items_x && program_wants(program, "vectors");
     freedoms->vectors = freedoms->vectors && jam_interior(deal).windows;
 }
@@ -154,17 +184,31 @@ static void add_point(const struct deal *deal, struct node *block, const char *f
     node_add_kids(arena, block, node_block(arena, code, jam_constants(code), code->count));
 }
 
+/* With lanes apart, every thread must get to the barriers. One that has no points goes along on the
+ * interior's first. */
 static void add_tile(const struct deal *deal, struct node *block, const char *tile)
 {
-    struct arena *arena = deal->program->arena;
+    const struct program *program = deal->program;
+    struct arena *arena = program->arena;
+    bool apart = deal->freedoms.apart;
     add(deal, block,
-        arena_printf(arena, "const kforge_point kf_first = %s::first(kf_end, %s, threadIdx.x);",
-                     deal->tiling, tile));
-    struct node *test =
-        program_statement(deal->program, "if (kforge_holds(kf_inner, kf_first)) {}");
-    add_point(deal, test->kids[1], "kf_first", deal->freedoms.items_x + deal->freedoms.items_y,
-              deal->freedoms.items_x ? jam_interior(deal).body
-                                     : share_loops(deal, deal->space.point, false).body);
+        arena_printf(arena, "const kforge_point %s = %s::first(kf_end, %s, threadIdx.x);",
+                     apart ? "kf_own" : "kf_first", deal->tiling, tile));
+    struct node *test = program_statement(program, "if (kforge_holds(kf_inner, %s)) {}",
+                                          apart ? "kf_inner.low" : "kf_first");
+    struct node *inside = test->kids[1];
+    if (apart) {
+        add(deal, inside, "const bool kf_inside = kforge_holds(kf_inner, kf_own);");
+        add(deal, inside, "const kforge_point kf_first = kf_inside ? kf_own : kf_inner.low;");
+        add(deal, inside,
+            arena_printf(arena, "const int kf_lane = threadIdx.x %% %s::threads / %s::groups;",
+                         deal->tiling, deal->tiling));
+    } else {
+        add(deal, inside,
+            arena_printf(arena, "const int kf_lane = threadIdx.x %% %s;", deal->knobs.lanes));
+    }
+    add_point(deal, inside, "kf_first", deal->freedoms.items_x + deal->freedoms.items_y,
+              deal->freedoms.items_x ? jam_interior(deal).body : share_loops(deal, false).body);
     node_add(arena, block, test);
 }
 
@@ -179,21 +223,23 @@ static struct node *serial_loop(const struct deal *deal, const char *comment, co
 static void add_border(const struct deal *deal, struct node *body)
 {
     struct arena *arena = deal->program->arena;
+    const char *lanes = sharing_of(deal, true).count;
+    const char *each = deal->freedoms.lanes ? arena_printf(arena, " / %s", lanes) : "";
     add(deal, body,
         arena_printf(
             arena,
-            "const long long kf_group = (long long)blockIdx.x * %s::groups + threadIdx.x / %s;",
-            deal->tiling, deal->knobs.lanes));
+            "const long long kf_group = ((long long)blockIdx.x * %s::threads + threadIdx.x)%s;",
+            deal->tiling, each));
     struct node *loop = serial_loop(
         deal, "// The points at the edges, one by one.",
         arena_printf(arena,
                      "long long kf_n = kf_group; kf_n < kforge_border_size(kf_end, kf_inner); "
-                     "kf_n += (long long)gridDim.x * %s::groups",
-                     deal->tiling));
-    add(deal, loop->kids[FOR_BODY],
-        "const kforge_point kf_edge = kforge_border_point(kf_end, kf_inner, kf_n);");
-    add_point(deal, loop->kids[FOR_BODY], "kf_edge", 0,
-              share_loops(deal, deal->space.point, false).body);
+                     "kf_n += (long long)gridDim.x * %s::threads%s",
+                     deal->tiling, each));
+    struct node *inside = loop->kids[FOR_BODY];
+    add(deal, inside, "const kforge_point kf_edge = kforge_border_point(kf_end, kf_inner, kf_n);");
+    add(deal, inside, arena_printf(arena, "const int kf_lane = threadIdx.x %% %s;", lanes));
+    add_point(deal, inside, "kf_edge", 0, share_loops(deal, true).body);
     node_add(arena, body, loop);
 }
 
@@ -212,8 +258,6 @@ static struct node *new_body(const struct deal *deal)
                            deal->tiling, point_text(deal, deal->interior.low),
                            point_text(deal, deal->interior.high))
             : "const kforge_box kf_inner = {{0, 0, 0}, kf_end};");
-    add(deal, body,
-        arena_printf(arena, "const int kf_lane = threadIdx.x %% %s;", deal->knobs.lanes));
     if (deal->freedoms.tallies) {
         struct node *loop = serial_loop(
             deal, "// Few blocks take all the tiles, since each has its own totals to add.",
@@ -271,10 +315,22 @@ static void add_glue(const struct deal *deal)
         program_prelude(program, embedded_text("kforge/rewrite/glue/merge.cuh"));
     if (deal->freedoms.tallies)
         program_prelude(program, embedded_text("kforge/rewrite/glue/tally.cuh"));
-    program_prelude(
-        program, arena_printf(program->arena, "typedef kforge_tiling<%s, %s, %s, %s, %s, %s> %s;",
-                              knobs->threads, knobs->across, knobs->lanes, knobs->items[0],
-                              knobs->items[1], is_spread(deal) ? "true" : "false", deal->tiling));
+    program_prelude(program, arena_printf(program->arena,
+                                          "typedef kforge_tiling<%s, %s, %s, %s, %s, %d, %d> %s;",
+                                          knobs->threads, knobs->across, knobs->lanes,
+                                          knobs->items[0], knobs->items[1], is_spread(deal),
+                                          deal->freedoms.apart, deal->tiling));
+}
+
+static const char *without_bounds(struct arena *arena, const char *head)
+{
+    const char *start = strstr(head, "__launch_bounds__"), *end = start ? strchr(start, '(') : NULL;
+    if (!end)
+        return head;
+    for (int depth = 1; *++end && depth;)
+        depth += (*end == '(') - (*end == ')');
+    return text_trim(arena,
+                     arena_printf(arena, "%.*s%s", (int)(start - head), head, end + (*end == ' ')));
 }
 
 static void deal_kernel(struct deal *deal, const struct launched *launched)
@@ -282,7 +338,7 @@ static void deal_kernel(struct deal *deal, const struct launched *launched)
     struct program *program = deal->program;
     struct arena *arena = program->arena;
     struct function *kernel = launched->kernel;
-    if (word_within(kernel->head, "__launch_bounds__ __cluster_dims__") ||
+    if (word_within(kernel->head, "__maxnreg__ __cluster_dims__") ||
         !space_open(program, launched, &deal->space))
         return;
     put_empty_last(&deal->space);
@@ -299,8 +355,8 @@ static void deal_kernel(struct deal *deal, const struct launched *launched)
     kernel->body = new_body(deal);
     kernel->params = node_block(arena, params, 0, params->count - AXES);
     kernel->params->kind = NODE_LIST;
-    kernel->head =
-        arena_printf(arena, "%s __launch_bounds__(%s::threads)", kernel->head, deal->tiling);
+    kernel->head = arena_printf(arena, "%s __launch_bounds__(%s::threads)",
+                                without_bounds(arena, kernel->head), deal->tiling);
     for (size_t i = 0; i < launched->sites.count; i++)
         change_site(deal, launched->sites.items[i], kernel->params);
     for (size_t i = 0; i < program->function_count; i++) {

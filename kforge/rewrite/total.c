@@ -1,6 +1,7 @@
 #include "rewrite/total.h"
 
 #include "rewrite/effects.h"
+#include "rewrite/print.h"
 #include "rewrite/value.h"
 
 static bool is_added(const struct node *value, const char *name)
@@ -87,12 +88,49 @@ static bool only_updates(struct search *search, const struct node *node)
     return !node_is(node, NODE_NAME, search->name);
 }
 
-const char *total_kind(const struct program *program, const struct function *function,
-                       const struct node *body, const struct node *variable)
+static bool add_total(struct search search, const struct node *body, enum number kind,
+                      struct node *totals)
 {
-    struct search search = {program, function, variable->text, NULL,
-                            value_is_integer_type(program, variable->type)};
-    enum number kind = value_kind_of_type(program, variable->type);
-    bool number = search.integer || kind == NUMBER_FLOAT || kind == NUMBER_DOUBLE;
-    return number && variable->count == 1 && only_updates(&search, body) ? search.kind : NULL;
+    search.integer = kind < NUMBER_FLOAT;
+    if (kind == NUMBER_OTHER || !only_updates(&search, body))
+        return false;
+    struct node *total = node_new(search.program->arena, NODE_DECLARE, search.name, NULL, NULL);
+    total->type = search.kind;
+    node_add(search.program->arena, totals, total);
+    return true;
+}
+
+bool totals_add(const struct program *program, const struct function *function,
+                const struct node *body, const struct node *variable, struct node *totals)
+{
+    struct arena *arena = program->arena;
+    struct search search = {.program = program, .function = function, .name = variable->text};
+    if (variable->count > 1)
+        return false;
+    if (value_size_of_type(program, variable->type))
+        return value_size_of_type(program, variable->type) >= 4 &&
+               add_total(search, body, value_kind_of_type(program, variable->type), totals);
+
+    /* A floating member is taken for a variable with a dot in its name. */
+    struct node *flat = node_copy(arena, body);
+    struct nodes members = node_find(arena, flat, NODE_MEMBER);
+    struct strings names = {0};
+    for (size_t i = 0; i < members.count; i++) {
+        struct node *member = members.items[i];
+        if (!node_is(member->kids[0], NODE_NAME, variable->text))
+            continue;
+        enum number kind = value_kind(program, function, member);
+        if (kind != NUMBER_FLOAT && kind != NUMBER_DOUBLE)
+            return false;
+        *member = *node_name(arena, print_expression(arena, member));
+        if (!strings_has(names, member->text))
+            strings_add(arena, &names, member->text);
+    }
+    for (size_t i = 0; i < names.count; i++) {
+        search.name = names.items[i];
+        if (effects_changes(program, flat, search.name) &&
+            !add_total(search, flat, NUMBER_FLOAT, totals))
+            return false;
+    }
+    return !node_uses(flat, variable->text);
 }

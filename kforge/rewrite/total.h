@@ -4,9 +4,10 @@
 
 #include "rewrite/program.h"
 
-/* "sum", "product", "min" or "max", if every use of the variable in `body` is such an update, so
- * that the order of the turns changes only its rounding. Otherwise NULL. */
-const char *total_kind(const struct program *program, const struct function *function,
-                       const struct node *body, const struct node *variable);
+/* Whether every use of the variable in `body` is such an update, of it or of a member, so that the
+ * order of the turns changes only its rounding. Adds a NODE_DECLARE to the list for each that is
+ * updated, spelt as in "force.x", with "sum", "product", "min" or "max" for its type. */
+bool totals_add(const struct program *program, const struct function *function,
+                const struct node *body, const struct node *variable, struct node *totals);
 
 #endif

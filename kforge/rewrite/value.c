@@ -169,13 +169,26 @@ static enum number kind_of_call(struct typing *typing, const struct node *call)
     return single ? NUMBER_FLOAT : wider(kind, NUMBER_DOUBLE);
 }
 
-static bool is_dimensions(const struct typing *typing, const struct node *node)
+static enum number kind_of_member(const struct typing *typing, const struct node *member)
 {
+    const struct program *program = typing->program;
+    const struct node *base = member->kids[0];
+    while (base->kind == NODE_INDEX || node_is(base, NODE_PREFIX, "*"))
+        base = base->kids[0];
     const struct node *variable =
-        node->kind == NODE_NAME ? function_variable(typing->program, typing->function, node->text)
-                                : NULL;
-    return variable ? word_within(variable->type, "dim3")
-                    : node_is(node, NODE_NAME, "threadIdx blockIdx blockDim gridDim");
+        base->kind == NODE_NAME ? function_variable(program, typing->function, base->text) : NULL;
+    if (!variable)
+        return node_is(base, NODE_NAME, "threadIdx blockIdx blockDim gridDim") ? NUMBER_UNSIGNED
+                                                                               : NUMBER_OTHER;
+    const char *type = value_plain_type(program, variable->type);
+    const char *field = names_get(&program->fields, member->text);
+    if (word_within(type, "dim3 uint2 uint3 uint4"))
+        return NUMBER_UNSIGNED;
+    if (word_within(type, "float2 float3 float4"))
+        return NUMBER_FLOAT;
+    if (word_within(type, "int2 int3 int4 uchar2 uchar3 uchar4"))
+        return NUMBER_INT;
+    return field && !strpbrk(type, "234") ? value_kind_of_type(program, field) : NUMBER_OTHER;
 }
 
 static enum number kind_of(struct typing *typing, const struct node *node)
@@ -200,7 +213,7 @@ static enum number kind_of(struct typing *typing, const struct node *node)
     case NODE_CALL:
         return kind_of_call(typing, node);
     case NODE_MEMBER:
-        return is_dimensions(typing, node->kids[0]) ? NUMBER_UNSIGNED : NUMBER_OTHER;
+        return kind_of_member(typing, node);
     case NODE_ASSIGN:
     case NODE_PREFIX:
     case NODE_POSTFIX:

@@ -146,3 +146,16 @@ void cubes(const float *x, float *y, int n)
     grid.x = (unsigned)ceil((float)n / block.x);
     raise<float, 3><<<grid, block>>>(x, y, n);
 }
+
+// @kforge along_rows
+//   in     x[rows][cols], shift[rows]
+//   out    y[rows][cols]
+//   shape  rows=9 cols=200
+//   launch grid=(rows) block=(32)
+__global__ void along_rows(const float *x, const float *shift, float *y, int rows, int cols)
+{
+    const int row = blockIdx.x;
+    const float own = shift[row];
+    for (int c = threadIdx.x; c < cols; c += blockDim.x)
+        y[row * cols + c] = x[row * cols + c] - own;
+}

@@ -8,13 +8,15 @@
 
 #include <stdlib.h>
 
-/* `lines` are the annotation's, separated by ";". The function is named f. */
+/* `lines` are the annotation's, separated by ";". The function is named f, and is a bare CUDA
+ * kernel if there is a `launch` line. */
 static const struct kernel *annotated(struct arena *arena, const char *lines, const char *params,
                                       const char *body)
 {
-    const char *text =
-        arena_printf(arena, "// @kforge\n// %s\nvoid f(%s) { %s }\n",
-                     strings_join(arena, text_split(arena, lines, ";"), "\n// "), params, body);
+    bool cuda = strstr(lines, "launch ") != NULL;
+    const char *text = arena_printf(arena, "// @kforge\n// %s\n%svoid f(%s) { %s }\n",
+                                    strings_join(arena, text_split(arena, lines, ";"), "\n// "),
+                                    cuda ? "__global__ " : "", params, body);
     char root[] = "/tmp/kforge-test-XXXXXX";
     assert_non_null(mkdtemp(root));
 
@@ -22,8 +24,9 @@ static const struct kernel *annotated(struct arena *arena, const char *lines, co
     struct kernel *kernels = NULL;
     size_t count = 0;
     struct error err;
-    bool scanned = file_write(path_join(arena, root, "f.c"), text, strlen(text), &err) &&
-                   scan_project(arena, &options, &kernels, &count, &err);
+    bool scanned =
+        file_write(path_join(arena, root, cuda ? "f.cu" : "f.c"), text, strlen(text), &err) &&
+        scan_project(arena, &options, &kernels, &count, &err);
     file_remove_tree(root);
     if (!scanned)
         fail_msg("%s", err.message);

@@ -1,4 +1,5 @@
 #include "annotated.h"
+#include "rules/rewriter.h"
 #include "rules/rules.h"
 
 /* A search in which a draft passes if its `how` holds `right`. The last to pass is the parent. */
@@ -202,6 +203,58 @@ static void the_adapter_avoids_the_recipes_names(void **state)
     assert_null(strstr(source, "@recipe"));
 }
 
+/* It has softmax's extents, and every rewrite for a row's loop applies. */
+static struct climb start_rewriting(struct arena *arena, const char *right, bool recipes)
+{
+    const struct kernel *kernel = annotated(
+        arena, "in x[r][c]; out y[r][c]; shape r=4096 c=4096; launch grid=(r / 64) block=(64)",
+        "const float *x, float *y, int r, int c",
+        "int i = blockIdx.x * blockDim.x + threadIdx.x;"
+        "for (int j = 0; j < c; j++) y[i * c + j] = expf(x[i * c + j]);");
+    struct climb climb = start(arena, kernel, "sm_90", right);
+    climb.rules = rewriter_open(arena, recipes ? climb.rules : NULL);
+    return climb;
+}
+
+static void rewrites_stack_until_none_is_left(void **state)
+{
+    struct climb climb = start_rewriting(*state, "lanes", false);
+    assert_null(strstr(next_round(&climb), "lanes, vectors, items, fast"));
+    assert_int_equal(climb.history.idea_count, 4);
+    assert_contains(next_round(&climb), "lanes, vectors, items, fast");
+    for (int round = 0; round < 3; round++)
+        next_round(&climb);
+    assert_string_equal(next_round(&climb), "");
+    const struct attempt **attempts = climb.history.attempts;
+    for (size_t i = 0; i < climb.history.attempt_count; i++)
+        for (size_t j = 0; j < i; j++)
+            assert_string_not_equal(attempts[i]->draft->source, attempts[j]->draft->source);
+}
+
+static void arithmetic_is_left_exact_near_the_copy_rate(void **state)
+{
+    struct climb climb = start_rewriting(*state, "lanes", false);
+    climb.history.baseline.reference.profile.bandwidth_share = climb.share = 0.93;
+    for (int round = 0; round < 3; round++)
+        assert_null(strstr(next_round(&climb), "fast"));
+    assert_true(climb.history.attempt_count > 0);
+}
+
+static void a_recipe_that_serves_shares_no_round_with_rewrites(void **state)
+{
+    struct climb climb = start_rewriting(*state, "softmax(", true);
+    for (int round = 0; round < 6; round++)
+        assert_null(strstr(next_round(&climb), "rewritten"));
+    assert_true(climb.history.attempt_count > 1);
+}
+
+static void rewrites_start_once_the_likely_matches_have_failed(void **state)
+{
+    struct climb climb = start_rewriting(*state, "rewritten", true);
+    assert_null(strstr(next_round(&climb), "rewritten"));
+    assert_contains(next_round(&climb), "rewritten");
+}
+
 static void hints_cover_the_families_of_one_target(void **state)
 {
     struct strings hints;
@@ -225,6 +278,10 @@ int main(void)
         UNIT_TEST(activations_are_tried_once_the_plain_product_has_failed),
         UNIT_TEST(an_unsupported_type_gets_no_idea),
         UNIT_TEST(the_adapter_avoids_the_recipes_names),
+        UNIT_TEST(rewrites_stack_until_none_is_left),
+        UNIT_TEST(arithmetic_is_left_exact_near_the_copy_rate),
+        UNIT_TEST(a_recipe_that_serves_shares_no_round_with_rewrites),
+        UNIT_TEST(rewrites_start_once_the_likely_matches_have_failed),
         UNIT_TEST(hints_cover_the_families_of_one_target),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -40,11 +40,31 @@ static void prints_what_it_read(void **state)
                         "float a = 1;\nfloat *b;\ndim3 g = dim3(2, 3);\nx = (T)(a + 1);");
 }
 
+static void reads_a_switch_as_tests(void **state)
+{
+    assert_string_equal(
+        reprint(*state,
+                "switch (a) { case 1: case B: x = 1; break; case 3: return; default: x = 2; }"),
+        "if (a == 1 || a == B) {\n    x = 1;\n} else if (a == 3) {\n    return;\n} else {\n    x = "
+        "2;\n}");
+}
+
 static void refuses_what_it_cannot_read(void **state)
 {
     static const char *const unread[] = {
-        "switch (a) { case 1: b; }", "goto end;", "asm(\"exit;\");",   "a.sync();", "a = (b;",
-        "auto f = [&] {};",          "a = ;",     "#if A\nb;\n#endif", "for (",     "}",
+        "switch (a) { case 1: b; case 2: c; }",
+        "switch (a) { case 1: if (b) break; c; }",
+        "switch (a++) { case 1: b; }",
+        "switch (a) { default: b; break; case 1: c; }",
+        "goto end;",
+        "asm(\"exit;\");",
+        "a.sync();",
+        "a = (b;",
+        "auto f = [&] {};",
+        "a = ;",
+        "#if A\nb;\n#endif",
+        "for (",
+        "}",
     };
     for (size_t i = 0; i < COUNT_OF(unread); i++)
         assert_null(reprint(*state, unread[i]));
@@ -104,10 +124,26 @@ static void follows_writes_to_their_buffers(void **state)
                          strchr("bcd", *name) != NULL);
 }
 
-static void keeps_a_function_opaque_if_a_name_is_hidden(void **state)
+static const char *body_of(struct arena *arena, const char *text)
 {
-    assert_null(read_cuda(*state, "void f(int n) { { int n = 1; } }").functions[0]->body);
-    assert_non_null(read_cuda(*state, "void f() { { int n; } { int n; } }").functions[0]->body);
+    const struct node *body = read_cuda(arena, text).functions[0]->body;
+    return body ? print_statement(arena, body, 0) : NULL;
+}
+
+static void renames_a_local_that_hides_another(void **state)
+{
+    assert_string_equal(body_of(*state, "void f(int n) { for (int n = 0; n < 2;) n++; n--; }"),
+                        "{\n    for (int n_2 = 0; n_2 < 2;)\n        n_2++;\n    n--;\n}\n");
+    assert_null(body_of(*state, "void f(int n) { { int n = 1;\n#pragma unroll n\nfor (;;); } }"));
+}
+
+static void takes_the_branch_that_the_file_selects(void **state)
+{
+    static const char text[] = "#define A 1\nvoid f() {\n#if %s\na();\n#else\nb();\n#endif\n}";
+    assert_string_equal(body_of(*state, arena_printf(*state, text, "A")), "{\n    a();\n}\n");
+    assert_string_equal(body_of(*state, arena_printf(*state, text, "defined DEBUG")),
+                        "{\n    b();\n}\n");
+    assert_null(body_of(*state, arena_printf(*state, text, "__CUDA_ARCH__ >= 800")));
 }
 
 int main(void)
@@ -118,7 +154,9 @@ int main(void)
         UNIT_TEST(reads_loops_and_strides_through_macros),
         UNIT_TEST(refuses_loops_that_do_not_just_count),
         UNIT_TEST(follows_writes_to_their_buffers),
-        UNIT_TEST(keeps_a_function_opaque_if_a_name_is_hidden),
+        UNIT_TEST(renames_a_local_that_hides_another),
+        UNIT_TEST(takes_the_branch_that_the_file_selects),
+        UNIT_TEST(reads_a_switch_as_tests),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

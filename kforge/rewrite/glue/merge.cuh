@@ -28,3 +28,22 @@ __device__ __forceinline__ kf_T kforge_merge(kf_T value)
     }
     return value;
 }
+
+// The same for lanes that lie kf_groups threads apart. The whole block must call it.
+template <int kf_threads, int kf_groups, kforge_total kf_kind, typename kf_T>
+__device__ __forceinline__ kf_T kforge_merge_apart(kf_T value)
+{
+    constexpr int row = kf_groups < 32 ? 32 : kf_groups;
+    __shared__ kf_T parts[kf_threads];
+#pragma unroll
+    for (int distance = 16; distance >= kf_groups; distance /= 2)
+        value = kforge_join<kf_kind>(value, __shfl_xor_sync(~0U, value, distance));
+    __syncthreads(); // the last merge has been read
+    parts[threadIdx.x] = value;
+    __syncthreads();
+    value = parts[threadIdx.x % row];
+#pragma unroll
+    for (int other = row; other < kf_threads; other += row)
+        value = kforge_join<kf_kind>(value, parts[other + threadIdx.x % row]);
+    return value;
+}

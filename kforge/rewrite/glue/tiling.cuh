@@ -61,12 +61,13 @@ __host__ __device__ inline kforge_point kforge_border_point(kforge_point end, kf
             plane ? kforge_skipping(layer, low.z, high.z) : low.z + (int)layer};
 }
 
-// A group of kf_lanes threads takes kf_items_x by kf_items_y points. A block has up to kf_across
-// groups along x. With kf_spread, a group's points along x lie a row of groups apart.
+// A group of kf_lanes threads takes kf_items_x by kf_items_y points, and a block has up to
+// kf_across groups along x. With kf_spread, a group's points along x lie a row of groups apart.
+// With kf_apart, neighbouring threads are of different groups.
 template <int kf_threads, int kf_across, int kf_lanes, int kf_items_x, int kf_items_y,
-          bool kf_spread>
+          bool kf_spread, bool kf_apart>
 struct kforge_tiling {
-    static constexpr int threads = kf_lanes > 32 ? kf_lanes : kf_threads;
+    static constexpr int threads = kf_lanes > (kf_apart ? kf_threads : 32) ? kf_lanes : kf_threads;
     static constexpr int groups = threads / kf_lanes;
     static constexpr int across = kf_across < groups ? kf_across : groups;
     static constexpr int step = kf_spread ? across : 1;
@@ -89,7 +90,7 @@ struct kforge_tiling {
 
     static __host__ __device__ kforge_point first(kforge_point end, unsigned tile, unsigned thread)
     {
-        const unsigned group = thread % threads / kf_lanes;
+        const unsigned group = kf_apart ? thread % groups : thread % threads / kf_lanes;
         const unsigned line = end.y > 1 || end.z > 1 ? tile / columns(end) : 0;
         const unsigned layer = end.z > 1 ? line / rows(end) : 0;
         return {(int)((tile - line * columns(end)) * width +
