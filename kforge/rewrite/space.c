@@ -242,6 +242,7 @@ bool space_open(struct program *program, const struct launched *launched, struct
 
 void space_swap(struct space *space, int a, int b)
 {
+    assert(a >= 0 && a < AXES && b >= 0 && b < AXES);
     node_rename(space->point.body, 0, space_axes[a], "kf_other");
     node_rename(space->point.body, 0, space_axes[b], space_axes[a]);
     node_rename(space->point.body, 0, "kf_other", space_axes[b]);
