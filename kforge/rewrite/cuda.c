@@ -3,6 +3,7 @@
 
 #include "rewrite/accumulate.h"
 #include "rewrite/cheap.h"
+#include "rewrite/helpers.h"
 #include "rewrite/instance.h"
 #include "rewrite/launch.h"
 #include "rewrite/promise.h"
@@ -19,6 +20,11 @@ static void for_kernels(struct program *program,
         change(program, all.items[i].kernel);
 }
 
+static void write_out(struct program *program)
+{
+    for_kernels(program, helpers_write_out);
+}
+
 static void settle(struct program *program)
 {
     for_kernels(program, settle_function);
@@ -31,7 +37,7 @@ static void accumulate(struct program *program)
 
 /* A reference's verdict has only its time and traffic, so `when` and `why` keep to those.
  * A round has few trials, so each rewrite brings those that never cost, and those that it needs. */
-#define FREE "instances constants restrict bounds settle accumulate"
+#define FREE "instances helpers constants restrict bounds settle accumulate"
 #define DEALT FREE " block swap"
 
 static const struct rewrite table[] = {
@@ -111,6 +117,7 @@ static const struct rewrite table[] = {
          "Tell the compiler which buffers do not overlap, and keep running totals in registers.",
      .why = "The parent takes {time}, and must assume that any store changes its inputs."},
     {.name = "instances", .stage = 15, .apply = instance_templates},
+    {.name = "helpers", .stage = 16, .apply = write_out},
     {.name = "settle", .stage = 25, .apply = settle},
     {.name = "accumulate", .stage = 26, .apply = accumulate},
     {.name = "swap"},

@@ -105,6 +105,7 @@ static bool decide(struct folding *folding, const struct node *node, const struc
     *result = middle >= 0;
     test->text = equality && *result ? ">" : test->text;
     space_slack(folding->space, &trial.point, test, *result, &slack);
+    slack.constant += node->kind == NODE_CALL && !*result; /* at a tie, either operand will do */
     bool is_unsigned = value_kind(program, &trial.point, a) == NUMBER_UNSIGNED ||
                        value_kind(program, &trial.point, b) == NUMBER_UNSIGNED;
     if (!demand(folding, &trial, slack, counters) ||
@@ -235,17 +236,6 @@ static void fold(struct folding *folding, struct node *node, const struct counte
         take(folding, node, node->kids[truth == word_within(node->text, "min")]);
 }
 
-/* Integer helpers such as a clamp are written out, so that their tests can be seen. */
-static void inline_helpers(const struct program *program, const struct function *point)
-{
-    struct nodes calls = node_find(program->arena, point->body, NODE_CALL);
-    for (size_t i = calls.count; i--;) {
-        struct node *value = value_of_call(program, point, calls.items[i]);
-        if (value)
-            *calls.items[i] = *value;
-    }
-}
-
 struct interior interior_find(const struct space *space)
 {
     const struct program *program = space->program;
@@ -262,7 +252,6 @@ struct interior interior_find(const struct space *space)
         bindings_add(arena, &folding.end, space_axes[axis], space->typical[axis]);
     }
     struct node *body = folding.interior.point.body = node_copy(arena, space->point.body);
-    inline_helpers(program, &folding.interior.point);
     fold(&folding, body, NULL);
     settle_drop_unused(program, body);
     return folding.interior;

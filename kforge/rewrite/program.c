@@ -117,6 +117,8 @@ static void read_fields(struct reading *reading, const struct item *item)
         const struct node *field = block->kids[i];
         const char *known = names_get(&program->fields, field->text);
         bool agrees = field->count == 1 && (!known || text_equal(known, field->type));
+        if (field->kind == NODE_DECLARE && strchr(field->type, '*'))
+            names_add(program->arena, &program->fields, "*");
         if (field->kind == NODE_DECLARE)
             names_put(program->arena, &program->fields, field->text,
                       (char *)(agrees ? field->type : ""));

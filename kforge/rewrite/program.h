@@ -37,7 +37,9 @@ struct program {
     size_t function_count;
     struct names constants; /* macros and top-level constants, each with its node or NULL */
     struct names types;     /* typedefs and tags; a plain typedef with the type that it names */
-    struct names fields;    /* structs' members, each with its type; "" if they disagree */
+    /* Structs' members, each with its type, or "" where two disagree; and "*" if one is a pointer.
+     */
+    struct names fields;
 
     struct strings knobs;   /* `tune` and `require` lines */
     struct strings prelude; /* texts that stand above the slice */

@@ -1,6 +1,7 @@
 #include "rewrite/settle.h"
 
 #include "rewrite/effects.h"
+#include "rewrite/promise.h"
 #include "rewrite/value.h"
 
 #include <string.h>
@@ -197,6 +198,64 @@ static void renew_all(const struct program *program, const struct function *func
     }
 }
 
+/* `int i = a; while (i < n) { ...; i += b; }` is a `for`, if nothing else needs the counter. */
+static void gather_loop(const struct program *program, const struct function *function,
+                        struct node *block, size_t at)
+{
+    struct arena *arena = program->arena;
+    struct node *loop = block->kids[at], *body = loop->kids[FOR_BODY], *step = loop->kids[FOR_STEP];
+    bool inside = step->kind == NODE_EMPTY && body->count && !effects_jumps(body) &&
+                  body->kids[body->count - 1]->kind == NODE_EXPRESSION;
+    step = inside ? body->kids[body->count - 1]->kids[0] : step;
+    if (loop->kids[FOR_START]->kind != NODE_EMPTY || !step->count ||
+        step->kids[0]->kind != NODE_NAME)
+        return;
+    const char *name = step->kids[0]->text;
+    size_t first = at;
+    while (first && !node_mentions(block->kids[first - 1], name))
+        first--;
+    struct node *local = first ? block->kids[first - 1] : NULL;
+    if (!local || !node_is(local, NODE_DECLARE, name) || !is_plain(block, local) ||
+        local->kids[0]->kind == NODE_EMPTY || !effects_is_arithmetic(program, local) ||
+        !node_uses(loop->kids[FOR_TEST], name) || is_used_after(block, at, name))
+        return;
+    struct nodes names = node_find(arena, node_new(arena, NODE_BLOCK, "", local, step), NODE_NAME);
+    for (size_t i = 0; i < names.count; i++) {
+        const struct node *variable = function_variable(program, function, names.items[i]->text);
+        if (effects_changes(program, node_block(arena, block, first, at), names.items[i]->text) ||
+            nodes_has(node_find(arena, body, NODE_DECLARE), variable))
+            return;
+    }
+    if (inside)
+        node_remove(arena, body, body->count - 1);
+    loop->kids[FOR_START] = local;
+    loop->kids[FOR_STEP] = step;
+    node_remove(arena, block, first - 1);
+}
+
+static void gather_loops(const struct program *program, const struct function *function)
+{
+    struct nodes blocks = node_find(program->arena, function->body, NODE_BLOCK);
+    for (struct node **block = blocks.items; block < blocks.items + blocks.count; block++)
+        for (size_t i = 0; i < (*block)->count; i++)
+            if ((*block)->kids[i]->kind == NODE_FOR)
+                gather_loop(program, function, *block, i);
+}
+
+/* With __restrict__, the compiler takes the read-only cache by itself. */
+static void read_plainly(const struct program *program, const struct function *function)
+{
+    struct nodes calls = node_find(program->arena, function->body, NODE_CALL);
+    for (struct node **call = calls.items; call < calls.items + calls.count; call++) {
+        struct node *address =
+            node_is(*call, NODE_CALL, "__ldg") && (*call)->count ? (*call)->kids[0] : NULL;
+        if (address && promise_is_restricted(function, effects_base(program, function, address)))
+            **call = node_is(address, NODE_PREFIX, "&")
+                         ? *address->kids[0]
+                         : *node_new(program->arena, NODE_PREFIX, "*", address, NULL);
+    }
+}
+
 /* `&a[i]` reads no memory, and is easier to follow as `a + i`. */
 static void add_offsets(const struct program *program, const struct function *function)
 {
@@ -219,6 +278,8 @@ void settle_function(const struct program *program, struct function *function)
     struct nodes loops = node_find(arena, function->body, NODE_FOR);
     for (size_t i = 0; i < loops.count; i++)
         drop_jumps(arena, loops.items[i]->kids[FOR_BODY], "continue");
+    gather_loops(program, function);
+    read_plainly(program, function);
     add_offsets(program, function);
     renew_all(program, function, function->body,
               node_block(arena, function->params, 0, function->params->count));

@@ -1,8 +1,9 @@
 /* settle.h: gives a function the plain form that the analyses can follow. Pure.
  *
  * Its meaning stays. Each local gets a name of its own and is declared where it first has a value;
- * an index or pointer that is changed in straight-line code becomes a new local each time; and an
- * early `return` or `continue` becomes an `if` around the rest, where it can. */
+ * an index or pointer that is changed in straight-line code becomes a new local each time; an
+ * early `return` or `continue` becomes an `if` around the rest, where it can; and a `while` that
+ * counts becomes a `for`. */
 #ifndef KFORGE_SETTLE_H
 #define KFORGE_SETTLE_H
 

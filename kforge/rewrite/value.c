@@ -232,9 +232,8 @@ enum number value_kind(const struct program *program, const struct function *fun
     return kind_of(&(struct typing){program, function, 0}, expression);
 }
 
-/* The value as a variable of that type would hold it. */
-static struct node *convert(const struct program *program, const struct function *function,
-                            const char *type, struct node *value)
+struct node *value_converted(const struct program *program, const struct function *function,
+                             const char *type, struct node *value)
 {
     enum number kind = value_kind_of_type(program, type);
     type = value_plain_type(program, type);
@@ -281,12 +280,12 @@ struct node *value_of_call(const struct program *program, const struct function 
                !text_equal(callee->params->kids[at]->text, names.items[i]->text))
             at++;
         if (at < call->count)
-            *names.items[i] = *convert(program, caller, callee->params->kids[at]->type,
-                                       node_copy(arena, call->kids[at]));
+            *names.items[i] = *value_converted(program, caller, callee->params->kids[at]->type,
+                                               node_copy(arena, call->kids[at]));
         else if (function_variable(program, caller, names.items[i]->text))
             return NULL;
     }
-    return convert(program, caller, "int", copy);
+    return value_converted(program, caller, "int", copy);
 }
 
 /* Integers are exact in a double as far as sizes go, so one evaluator serves both. */
@@ -520,8 +519,8 @@ struct node *value_inline(const struct program *program, const struct function *
         for (size_t i = 0; i < names.count && node_size(copy) < LARGEST_INLINED; i++) {
             const struct node *local = steady_local(program, function, names.items[i]->text);
             if (local)
-                *names.items[i] = *convert(program, function, local->type,
-                                           node_copy(program->arena, local->kids[0]));
+                *names.items[i] = *value_converted(program, function, local->type,
+                                                   node_copy(program->arena, local->kids[0]));
             changed |= local != NULL;
         }
     }

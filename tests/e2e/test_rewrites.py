@@ -44,7 +44,7 @@ def own_code(kernels, name, plan):
             "product there_and_back normalize ragged pairs nearest pull standardize add_some",
         ),
         ("vectors", "axpy any_size grey add_bias row_a_block along_rows turn cubes pool activate"),
-        ("vectors", "ping_pong filter cube taps product running"),
+        ("vectors", "ping_pong filter cube taps product running slope while_left"),
         ("items", "any_plate box in_place overlapping recurrence"),
         ("block", "first_above"),
         ("fast", "any_size pairs pull activate"),
@@ -64,7 +64,7 @@ def test_a_rewrite_applies(kernels, rewrite, names):
         ("items", "first_above"),
         ("lanes", "running recurrence first_above overlapping"),
         ("vectors", "any_plate in_place overlapping"),
-        ("restrict", "in_place overlapping"),
+        ("restrict", "in_place overlapping hidden_overlap"),
     ],
 )
 def test_a_rewrite_stands_back(kernels, rewrite, names):

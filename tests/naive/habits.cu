@@ -172,3 +172,31 @@ __global__ void in_place(const float *x, float *y, int n)
     if (i < n)
         y[i] = 2 * x[i];
 }
+
+static __device__ __forceinline__ int own_column()
+{
+    return blockIdx.x * blockDim.x + threadIdx.x;
+}
+
+__device__ inline unsigned char pixel_at(const unsigned char *image, int x, int y, int width,
+                                         int height)
+{
+    if (y < 0 || y >= height)
+        return 44;
+    x = max(0, min(x, width - 1));
+    const unsigned char *row = &image[y * width];
+    return row[x];
+}
+
+// @kforge slope
+//   in     image[height][width] range 0..255
+//   out    out[height][width]
+//   shape  height=20 width=128
+//   launch grid=(cdiv(width, 32), height) block=(32)
+__global__ void slope(const unsigned char *image, short *out, int height, int width)
+{
+    int x = own_column(), y = blockIdx.y;
+    if (x < width)
+        out[y * width + x] =
+            pixel_at(image, x + 1, y, width, height) - pixel_at(image, x - 1, y - 1, width, height);
+}

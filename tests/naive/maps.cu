@@ -106,7 +106,7 @@ __global__ void turn(const float *in, float *out, int rows, int cols)
 __global__ void only_some(const float *x, const int *from, float *y, int n)
 {
     unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
-    if (i - 5 < n - 10 && x[i] > 0)
+    if (i - 5 < n - 10 && x[i] > -0.8f)
         y[i] = x[from[i]] + x[n - 1 - i];
 }
 
@@ -158,4 +158,19 @@ __global__ void along_rows(const float *x, const float *shift, float *y, int row
     const float own = shift[row];
     for (int c = threadIdx.x; c < cols; c += blockDim.x)
         y[row * cols + c] = x[row * cols + c] - own;
+}
+
+// @kforge while_left
+//   in     a[n], b[n]
+//   out    c[n]
+//   shape  n=3333
+//   launch grid=(4) block=(64)
+__global__ void while_left(const float *a, const float *b, float *c, int n)
+{
+    int at = threadIdx.x + blockIdx.x * blockDim.x;
+    const int stride = blockDim.x * gridDim.x;
+    while (at < n) {
+        c[at] = __ldg(&a[at]) + __ldg(b + at);
+        at += stride;
+    }
 }

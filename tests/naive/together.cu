@@ -61,9 +61,9 @@ __global__ void exchange(const float *x, float *y, int n)
     y[i] = 2 * from_neighbour(x[i]);
 }
 
-__device__ int own_index()
+__device__ void find_own(int &index)
 {
-    return blockIdx.x * blockDim.x + threadIdx.x;
+    index = blockIdx.x * blockDim.x + threadIdx.x;
 }
 
 // @kforge asks_a_helper
@@ -73,8 +73,10 @@ __device__ int own_index()
 //   launch grid=(cdiv(n, 64)) block=(64)
 __global__ void asks_a_helper(const float *x, float *y, int n)
 {
-    if (own_index() < n)
-        y[own_index()] = 2 * x[own_index()];
+    int i;
+    find_own(i);
+    if (i < n)
+        y[i] = 2 * x[i];
 }
 
 __global__ void add_shifted(const float *x, float *y, int n)
@@ -93,4 +95,28 @@ __global__ void add_shifted(const float *x, float *y, int n)
 void overlapping(float *y, int n)
 {
     add_shifted<<<(n + 63) / 64, 64>>>(y, y, n);
+}
+
+struct View {
+    const float *data;
+    int count;
+};
+
+__global__ void double_often(View view, float *y)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < view.count)
+        for (int k = 0; k < 3; k++)
+            y[i] += view.data[i];
+}
+
+// The same, where a struct hides it.
+//
+// @kforge hidden_overlap
+//   inout y[n]
+//   shape n=200
+void hidden_overlap(float *y, int n)
+{
+    View view = {y, n};
+    double_often<<<(n + 63) / 64, 64>>>(view, y);
 }

@@ -1,0 +1,10 @@
+/* helpers.h: writes out the calls of small helpers that hide an index or a read. Pure. */
+#ifndef KFORGE_HELPERS_H
+#define KFORGE_HELPERS_H
+
+#include "rewrite/program.h"
+
+/* For helpers that take a pointer or give an integer, and only declare, choose and return. */
+void helpers_write_out(const struct program *program, struct function *function);
+
+#endif
