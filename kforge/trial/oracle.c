@@ -41,7 +41,7 @@ static bool build_programs(struct oracle *oracle, struct arena *arena, struct er
     return error_at(err, kernel->where, "a copy of this reference %s\n%s",
                     unlinked ? "does not link; define what it calls in its file or a header, or "
                                "name a library that has it in `libs`"
-                             : "does not compile; does it need `flags` or `libs`?",
+                             : "does not compile; does it need `flags`, or a `context` line?",
                     failed->evidence);
 }
 
