@@ -1,106 +1,89 @@
 #pragma once
 #include "blocks/matmul.cuh"
+#include "blocks/matmul_split.cuh"
 #include "blocks/scratch.cuh"
 #include "blocks/swizzle.cuh"
 
-// Tensor cores take 16-bit operands, in lines that start at multiples of 16 bytes. A float becomes
-// the sum of two BF16 parts, which have its range and 16 of its 24 bits. Three products of parts
-// then give a relative error of about 5e-6; the fourth, of the two small ones, is left out.
+// Tensor cores take lines that start at multiples of 16 bytes, a slice of 32 bytes at a time. Sizes
+// here count 16-bit parts, of which a split float takes four.
 constexpr bool SPLIT = std::is_same_v<element_t, float>;
-constexpr int PARTS = SPLIT ? 2 : 1;
 using part_t = std::conditional_t<SPLIT, __nv_bfloat16, element_t>;
 
 constexpr int CHUNK = CHUNK_BYTES / sizeof(part_t), LINE = LINE_BYTES / sizeof(part_t);
+constexpr int SLICE = 16, SLICES = LINE / SLICE;
+constexpr int HEAD_SLICES = SPLIT ? SLICES / 2 : 0; // the first of a line, which hold TF32
+static_assert(sizeof(SplitLine) == LINE_BYTES, "a step along k takes one line");
 
-template <typename T> struct alignas(CHUNK_BYTES) Chunk {
-    T at[CHUNK];
+// Whether an operand's lines run along k, as the tensor cores get them.
+constexpr bool A_ALONG_K = SPLIT || !TRANSPOSE_A, B_ALONG_K = SPLIT || TRANSPOSE_B;
+
+__host__ __device__ constexpr int steps_for(int k)
+{
+    return divide_up(k, SPLIT ? SPLIT_DEPTH : LINE);
+}
+
+struct alignas(CHUNK_BYTES) Chunk {
+    part_t at[CHUNK];
 };
 
-// Each part of each batch is a plane of lines. A line is padded with zeros up to its pitch.
+// Each batch is a plane of lines. A line is padded with zeros up to its pitch.
 struct Operand {
     const part_t *start;
     int lines, pitch;
 };
 
-template <typename T> __device__ __forceinline__ void split(T value, T (&parts)[1])
-{
-    parts[0] = value;
-}
-
-// The first part is always finite: an infinite one would meet second parts of either sign, or
-// zeros, and give NaN.
-__device__ __forceinline__ void split(float value, __nv_bfloat16 (&parts)[2])
-{
-    constexpr float LARGEST = 0x1.fep127f;
-    parts[0] = copysignf(isinf(value) ? 1 : fminf(fabsf(value), LARGEST), value);
-    parts[1] = value - float(parts[0]);
-}
-
-__device__ __forceinline__ Chunk<element_t> read_chunk(const element_t *line, int first, int length)
-{
-    if (length % (CHUNK_BYTES / sizeof(element_t)) == 0 && first + CHUNK <= length)
-        return *reinterpret_cast<const Chunk<element_t> *>(line + first);
-    Chunk<element_t> chunk;
-#pragma unroll
-    for (int i = 0; i < CHUNK; i++)
-        chunk.at[i] = first + i < length ? line[first + i] : element_t(0.0f);
-    return chunk;
-}
-
-static __global__ void copy_to_planes(part_t *__restrict__ to, const element_t *__restrict__ from,
-                                      int batches, int lines, int length, int pitch)
+template <typename T>
+static __global__ void pad_lines(Chunk *__restrict__ to, const T *__restrict__ from,
+                                 long long chunks, int length, int pitch)
 {
     const long long index = (long long)blockIdx.x * blockDim.x + threadIdx.x;
-    const long long line = index / (pitch / CHUNK), batch = BATCHED ? line / lines : 0;
-    const int first = index % (pitch / CHUNK) * CHUNK;
-    if (line >= (long long)batches * lines)
+    if (index >= chunks)
         return;
-
-    const Chunk<element_t> values = read_chunk(from + line * length, first, length);
-    Chunk<part_t> chunks[PARTS];
+    const T *line = from + index / (pitch / CHUNK) * length;
+    const int first = index % (pitch / CHUNK) * CHUNK;
+    Chunk chunk;
 #pragma unroll
-    for (int i = 0; i < CHUNK; i++) {
-        part_t parts[PARTS];
-        split(values.at[i], parts);
-        for (int part = 0; part < PARTS; part++)
-            chunks[part].at[i] = parts[part];
-    }
-    for (int part = 0; part < PARTS; part++) {
-        const long long to_line = line + (batch * (PARTS - 1) + part) * lines;
-        *reinterpret_cast<Chunk<part_t> *>(to + to_line * pitch + first) = chunks[part];
-    }
+    for (int i = 0; i < CHUNK; i++)
+        chunk.at[i] = first + i < length ? line[first + i] : T(0.0f);
+    to[index] = chunk;
 }
 
 // Lends `use` the matrices as they are if they will do, and otherwise a copy.
-template <typename Use>
-static int with_operand(const element_t *matrices, int batches, int lines, int length,
-                        cudaStream_t stream, Use use)
+template <bool IS_A, bool ALONG_K, typename T, typename Use>
+static int with_operand(const T *matrices, int batches, int width, int k, cudaStream_t stream,
+                        Use use)
 {
-    if constexpr (!SPLIT)
+    if constexpr (std::is_same_v<T, float>) {
+        const long long steps = steps_for(k), rows = (long long)batches * width;
+        const long long squares = divide_up(k, SPLIT_SQUARE) * divide_up(width, SPLIT_SQUARE);
+        if (steps * LINE > INT_MAX)
+            return DECLINED;
+        return with_scratch<SplitLine>(rows * steps, stream, [&](SplitLine *copy) {
+            Launch launch = {batches * squares, SPLITTERS, stream};
+            const int status = launch(split_matrices<IS_A, ALONG_K>, copy, matrices, width, k);
+            const Operand operand = {reinterpret_cast<part_t *>(copy), width, int(steps * LINE)};
+            return status ? status : use(operand);
+        });
+    } else {
+        constexpr int COPIERS = 256;
+        const int lines = ALONG_K ? width : k, length = ALONG_K ? k : width;
         if (length % CHUNK == 0)
-            return use(Operand{reinterpret_cast<const part_t *>(matrices), lines, length});
-
-    constexpr int COPIERS = 256;
-    const int pitch = divide_up(length, LINE) * LINE;
-    const long long count = (long long)batches * lines * pitch;
-    return with_scratch<part_t>(PARTS * count, stream, [&](part_t *planes) {
-        Launch launch = {divide_up(count / CHUNK, COPIERS), COPIERS, stream};
-        const int status = launch(copy_to_planes, planes, matrices, batches, lines, length, pitch);
-        return status ? status : use(Operand{planes, lines, pitch});
-    });
+            return use(Operand{matrices, lines, length});
+        const int pitch = divide_up(length, LINE) * LINE;
+        const long long chunks = (long long)batches * lines * (pitch / CHUNK);
+        return with_scratch<Chunk>(chunks, stream, [&](Chunk *copy) {
+            Launch launch = {divide_up(chunks, COPIERS), COPIERS, stream};
+            const int status = launch(pad_lines<T>, copy, matrices, chunks, length, pitch);
+            return status ? status : use(Operand{copy->at, lines, pitch});
+        });
+    }
 }
-
-// Whether an operand's lines run along k.
-constexpr bool A_ALONG_K = !TRANSPOSE_A, B_ALONG_K = TRANSPOSE_B;
 
 template <typename Use> static int with_operands(const Product &p, cudaStream_t stream, Use use)
 {
-    const auto lend = [&](const element_t *matrices, bool along_k, int width, auto borrower) {
-        return with_operand(matrices, p.batches, along_k ? width : p.k, along_k ? p.k : width,
-                            stream, borrower);
-    };
-    return lend(p.a, A_ALONG_K, p.m, [&](Operand a) {
-        return lend(p.b, B_ALONG_K, p.n, [&](Operand b) { return use(a, b); });
+    return with_operand<true, !TRANSPOSE_A>(p.a, p.batches, p.m, p.k, stream, [&](Operand a) {
+        return with_operand<false, TRANSPOSE_B>(p.b, p.batches, p.n, p.k, stream,
+                                                [&](Operand b) { return use(a, b); });
     });
 }
 
@@ -111,15 +94,5 @@ struct alignas(PANEL_ALIGNMENT) Panel {
 
 // What one step along k needs for a tile of c.
 template <int ROWS, int COLS> struct Stage {
-    Panel a[PARTS][ROWS / LINE], b[PARTS][COLS / LINE];
+    Panel a[ROWS / LINE], b[COLS / LINE];
 };
-
-// Calls `multiply_parts` for each product of a part of a and a part of b.
-template <typename F> __device__ __forceinline__ void for_each_term(F multiply_parts)
-{
-    multiply_parts(0, 0);
-    if constexpr (SPLIT) {
-        multiply_parts(0, 1);
-        multiply_parts(1, 0);
-    }
-}

@@ -11,7 +11,7 @@
 //   how       mma.sync on tiles that cp.async brings
 
 // tune TILE_M=128,64 TILE_N=128,64,256 WARP_N=64,32 STAGES=3,2,4
-// require (TILE_M + TILE_N) * 64 * element_bytes * STAGES + 1024 <= shared_limit
+// require (TILE_M + TILE_N) * 128 * STAGES + 1024 <= shared_limit
 // require WARP_N * element_bytes <= 128 && TILE_M * TILE_N <= 8 * 64 * WARP_N
 
 #include OPERATION
@@ -68,24 +68,24 @@ __device__ __forceinline__ void load_square(unsigned (&to)[4], const Panel *pane
 __device__ __forceinline__ void multiply_stage(Sums &sums, const TileStage &stage, int row, int col)
 {
 #pragma unroll
-    for (int depth = 0; depth < LINE; depth += 16) {
-        unsigned a[PARTS][STRIPS][4], b[PARTS][WARP_N / 16][4];
+    for (int slice = 0; slice < SLICES; slice++) {
+        unsigned a[STRIPS][4], b[WARP_N / 16][4];
 #pragma unroll
-        for (int part = 0; part < PARTS; part++) {
-            for (int i = 0; i < STRIPS; i++)
-                load_square<A_ALONG_K, false>(a[part][i], stage.a[part], row + 16 * i, depth);
-            for (int j = 0; j < WARP_N / 16; j++)
-                load_square<B_ALONG_K, true>(b[part][j], stage.b[part], col + 16 * j, depth);
-        }
-        for_each_term([&](int a_part, int b_part) {
+        for (int i = 0; i < STRIPS; i++)
+            load_square<A_ALONG_K, false>(a[i], stage.a, row + 16 * i, slice * SLICE);
 #pragma unroll
-            for (int i = 0; i < STRIPS; i++)
+        for (int j = 0; j < WARP_N / 16; j++)
+            load_square<B_ALONG_K, true>(b[j], stage.b, col + 16 * j, slice * SLICE);
 #pragma unroll
-                for (int j = 0; j < WARP_N / 8; j++) {
-                    const unsigned *pair = &b[b_part][j / 2][j % 2 * 2];
-                    mma<part_t>(&sums[i][4 * j], a[a_part][i], pair[0], pair[1]);
-                }
-        });
+        for (int i = 0; i < STRIPS; i++)
+#pragma unroll
+            for (int j = 0; j < WARP_N / 8; j++) {
+                const unsigned *pair = &b[j / 2][j % 2 * 2];
+                if (slice < HEAD_SLICES)
+                    mma<float>(&sums[i][4 * j], a[i], pair[0], pair[1]);
+                else
+                    mma<part_t>(&sums[i][4 * j], a[i], pair[0], pair[1]);
+            }
     }
 }
 
@@ -107,7 +107,7 @@ __global__ void __launch_bounds__(THREADS)
 {
     auto &stages = aligned_shared<TileStage[STAGES]>();
     const Place tile = tiling.corner(blockIdx.x);
-    const int steps = divide_up(product.k, LINE), warp = threadIdx.x / WARP;
+    const int steps = steps_for(product.k), warp = threadIdx.x / WARP;
     const int row = warp / WARPS_ACROSS * WARP_M, col = warp % WARPS_ACROSS * WARP_N;
 
     Sums sums = {};
@@ -116,12 +116,10 @@ __global__ void __launch_bounds__(THREADS)
         __syncthreads(); // this step's stage has arrived, and nobody still reads the last one
 
         const int ahead = step + STAGES - 1;
-#pragma unroll
-        for (int part = 0; part < PARTS && ahead < steps; part++) {
+        if (ahead < steps) {
             TileStage &stage = stages[ahead % STAGES];
-            const int plane = tile.batch * PARTS + part;
-            copy_panels<A_ALONG_K>(stage.a[part], a, tile.row, ahead * LINE, plane);
-            copy_panels<B_ALONG_K>(stage.b[part], b, tile.col, ahead * LINE, plane);
+            copy_panels<A_ALONG_K>(stage.a, a, tile.row, ahead * LINE, tile.batch);
+            copy_panels<B_ALONG_K>(stage.b, b, tile.col, ahead * LINE, tile.batch);
         }
         if (step >= 0)
             add_stage(sums, stages[step % STAGES], row, col);

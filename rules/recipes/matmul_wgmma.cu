@@ -26,12 +26,12 @@
 
 using TileStage = Stage<TILE_M, TILE_N>;
 using ClusterTiling = Tiling<CLUSTER * TILE_M, TILE_N, BAND>;
+using Sums = float[TILE_N / 2];
 
 constexpr int CONSUMER_WARPS = TILE_M / STRIP_ROWS;
 constexpr int THREADS = WARPGROUP + CONSUMER_WARPS * WARP;
 constexpr int STAGES = smaller(8, (192 << 10) / sizeof(TileStage));
-constexpr int SUMS = TILE_N / 2;
-constexpr int RUN = 8; // steps between calls of add_run
+constexpr int RUN = 16; // steps between calls of add_run
 
 struct Shared {
     TileStage stages[STAGES];
@@ -73,15 +73,11 @@ __device__ __forceinline__ void produce(const Job &job, Shared &shared)
 {
     Turn<STAGES> turn;
     for_each_tile(job, [&](Place tile) {
-        for (int depth = 0; depth < job.product.k; depth += LINE, turn.advance()) {
+        for (int depth = 0; depth < job.steps * LINE; depth += LINE, turn.advance()) {
             TileStage &stage = shared.stages[turn.stage];
             Mbarrier *full = shared.pipeline.acquire(turn, sizeof stage);
-#pragma unroll
-            for (int part = 0; part < PARTS; part++) {
-                const int plane = tile.batch * PARTS + part;
-                load_panels<A_ALONG_K, 1>(stage.a[part], job.a, tile.row, depth, plane, full);
-                load_panels<B_ALONG_K, CLUSTER>(stage.b[part], job.b, tile.col, depth, plane, full);
-            }
+            load_panels<A_ALONG_K, 1>(stage.a, job.a, tile.row, depth, tile.batch, full);
+            load_panels<B_ALONG_K, CLUSTER>(stage.b, job.b, tile.col, depth, tile.batch, full);
         }
     });
 
@@ -90,12 +86,11 @@ __device__ __forceinline__ void produce(const Job &job, Shared &shared)
         shared.pipeline.empty[turn.stage].wait(turn.phase ^ 1);
 }
 
-// For the 16 of depth that one product takes.
 template <bool ALONG_K>
 __device__ __forceinline__ Descriptor describe_slice(const Panel *panels, int slice)
 {
     return describe_panel(panels, sizeof(Panel)) +
-           slice * 16 * (ALONG_K ? int(sizeof(part_t)) : LINE_BYTES);
+           slice * SLICE * (ALONG_K ? int(sizeof(part_t)) : LINE_BYTES);
 }
 
 // A thread of a warpgroup that computes 64 rows of each tile.
@@ -105,19 +100,22 @@ struct Consumer {
     Outbox<TILE_N> outbox;
     Turn<STAGES> turn;
 
-    __device__ void start_step(float (&sums)[SUMS], bool accumulate)
+    // Products of different shapes are not ordered, so a split float's two have a sum each.
+    __device__ void start_step(Sums &heads, Sums &parts, bool accumulate)
     {
         constexpr Major A = A_ALONG_K ? Major::K : Major::MN, B = B_ALONG_K ? Major::K : Major::MN;
         const TileStage &stage = shared.stages[turn.stage];
         shared.pipeline.await(turn);
         wgmma_fence();
 #pragma unroll
-        for (int slice = 0; slice < LINE / 16; slice++)
-            for_each_term([&](int a, int b) {
-                wgmma<part_t, A, B>(sums, describe_slice<A_ALONG_K>(&stage.a[a][warp / 4], slice),
-                                    describe_slice<B_ALONG_K>(stage.b[b], slice), accumulate);
-                accumulate = true;
-            });
+        for (int slice = 0; slice < SLICES; slice++) {
+            const Descriptor a = describe_slice<A_ALONG_K>(&stage.a[warp / 4], slice);
+            const Descriptor b = describe_slice<B_ALONG_K>(stage.b, slice);
+            if (slice < HEAD_SLICES)
+                wgmma<float>(heads, a, b, accumulate || slice > 0);
+            else
+                wgmma<part_t, A, B>(parts, a, b, SPLIT || accumulate || slice > 0);
+        }
         wgmma_commit();
         turn.advance();
     }
@@ -133,13 +131,13 @@ struct Consumer {
     }
 
     // One step is always queued behind the one that runs.
-    __device__ void sum_steps(float (&sums)[SUMS], int steps)
+    __device__ void sum_steps(Sums &heads, Sums &parts, int steps)
     {
         int running = turn.stage;
-        start_step(sums, false);
+        start_step(heads, parts, false);
         for (int step = 1; step < steps; step++) {
             const int queued = turn.stage;
-            start_step(sums, true);
+            start_step(heads, parts, true);
             wgmma_wait<1>();
             release(running);
             running = queued;
@@ -147,21 +145,24 @@ struct Consumer {
                 outbox.send_next();
         }
         wgmma_wait();
-        pin(sums);
+        pin(parts);
         release(running);
     }
 
     __device__ void compute(const Job &job, Place strip)
     {
-        float sums[SUMS] = {};
+        Sums sums = {}, run = {};
         if constexpr (SPLIT) {
-            float run[SUMS] = {};
+            Sums corrections = {};
+            pin(corrections);
             for (int left = job.steps; left > 0; left -= RUN) {
-                sum_steps(run, min(left, RUN));
+                sum_steps(run, corrections, min(left, RUN));
+                pin(run);
                 add_run(sums, run);
             }
+            add_run(sums, corrections);
         } else {
-            sum_steps(sums, job.steps);
+            sum_steps(run, sums, job.steps);
         }
         finish_strip(job.product, sums, strip);
         if constexpr (SPLIT)
@@ -220,7 +221,7 @@ static bool map_planes(CUtensorMap *map, Operand operand, int planes, int box_li
 
 static int multiply(const Product &product, cudaStream_t stream)
 {
-    Job job = {{}, {}, {}, product, ClusterTiling(product), int(divide_up(product.k, LINE))};
+    Job job = {{}, {}, {}, product, ClusterTiling(product), steps_for(product.k)};
     const Operand c = {reinterpret_cast<part_t *>(product.c), product.m, product.n};
     job.c_is_mapped =
         !SPLIT && product.n % CHUNK == 0 && map_planes(&job.c, c, product.batches, STRIP_ROWS);
@@ -233,7 +234,7 @@ static int multiply(const Product &product, cudaStream_t stream)
     if (CLUSTER > 1)
         launch.attribute = cluster_of(CLUSTER);
     return with_operands(product, stream, [&](Operand a, Operand b) {
-        const int planes = product.batches * PARTS;
+        const int planes = product.batches;
         const bool mapped =
             map_planes(&job.a, a, planes, LINE) && map_planes(&job.b, b, planes, LINE);
         return mapped ? launch(multiply_tiles, job) : DECLINED;
