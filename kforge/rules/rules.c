@@ -216,7 +216,7 @@ struct reasoner *rules_open(struct arena *arena, struct error *err)
 {
     static const struct reasoner_ops ops = {.think = think, .implement = implement};
     struct rules *rules = arena_alloc(arena, 1, sizeof *rules);
-    rules->reasoner = (struct reasoner){.ops = &ops, .name = "rules"};
+    rules->reasoner = (struct reasoner){.ops = &ops, .name = "rules", .climbs = true};
     bool read = rulebook_read(arena, embedded_files, embedded_count, &rules->book, err);
     return read ? &rules->reasoner : NULL;
 }

@@ -40,6 +40,14 @@ struct round *journal_open_round(const struct journal *journal)
     return last && !last->closed ? last : NULL;
 }
 
+int journal_rounds_of(const struct journal *journal, const char *reasoner)
+{
+    int count = 0;
+    for (size_t i = 0; i < journal->round_count; i++)
+        count += text_equal(journal->rounds[i].reasoner, reasoner);
+    return count;
+}
+
 bool attempt_is_seed(const struct attempt *attempt)
 {
     return attempt->idea->round == 0;

@@ -72,6 +72,8 @@ bool journal_list(struct arena *arena, const char *home, struct strings *folders
 /* The round that is under way, or NULL. */
 struct round *journal_open_round(const struct journal *journal);
 
+int journal_rounds_of(const struct journal *journal, const char *reasoner);
+
 /* Whether the attempt is a winner of an earlier search, which this one began with. */
 bool attempt_is_seed(const struct attempt *attempt);
 

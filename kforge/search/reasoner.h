@@ -115,6 +115,8 @@ struct reasoner {
     /* Its answers are paid for. They are asked for and compiled even where the hardware is absent,
      * tried even once `max_time` is spent, and built only on parents that passed every check. */
     bool costly;
+    /* Its drafts owe nothing to their parents' knobs, so sweeps wait for as long as they gain. */
+    bool climbs;
 };
 
 /* A round's requests come together, so that they can be served at once. */

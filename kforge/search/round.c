@@ -262,9 +262,33 @@ static bool try_and_repair(struct run *run, struct reasoner *reasoner, struct er
     }
 }
 
-static bool plan_wave(struct run *run, struct error *err)
+/* The open round's settings, with those that a climbing reasoner has left over. */
+static size_t sweep_allowance(const struct run *run, const struct reasoner *reasoner)
 {
-    size_t allowed = (size_t)run->options->effort.sweep, used = attempts_that(run, is_swept).count;
+    const struct journal *journal = run->journal;
+    size_t each = (size_t)run->options->effort.sweep, used = 0;
+    if (!reasoner || !reasoner->climbs)
+        return each;
+    int rounds = journal_rounds_of(journal, reasoner->name), open = (int)journal->round_count;
+    for (size_t i = 0; i < journal->attempt_count; i++) {
+        const struct attempt *attempt = journal->attempts[i];
+        used += attempt->swept && attempt->round > open - rounds && attempt->round < open;
+    }
+    size_t earned = each * (size_t)rounds;
+    return used < earned ? earned - used : 0;
+}
+
+/* Tuning a draft is wasted if the next round replaces it. */
+static bool is_climbing(const struct run *run, const struct reasoner *reasoner)
+{
+    return reasoner && reasoner->climbs && !attempts_that(run, is_swept).count &&
+           journal_rounds_of(run->journal, reasoner->name) < run->options->effort.rounds &&
+           rank_has_gained(run->journal);
+}
+
+static bool plan_wave(struct run *run, size_t allowed, struct error *err)
+{
+    size_t used = attempts_that(run, is_swept).count;
     size_t left = used < allowed ? allowed - used : 0, width = (allowed + WAVES - 1) / WAVES;
     width = width < NARROWEST_WAVE ? NARROWEST_WAVE : width;
 
@@ -277,11 +301,12 @@ static bool plan_wave(struct run *run, struct error *err)
     return ok;
 }
 
-static bool sweep(struct run *run, struct error *err)
+static bool sweep(struct run *run, const struct reasoner *reasoner, struct error *err)
 {
+    size_t allowed = is_climbing(run, reasoner) ? 0 : sweep_allowance(run, reasoner);
     while (!run_is_out_of_time(run)) {
         size_t planned = run->journal->attempt_count;
-        if (!plan_wave(run, err))
+        if (!plan_wave(run, allowed, err))
             return false;
         if (run->journal->attempt_count == planned)
             break;
@@ -300,7 +325,8 @@ bool round_finish(struct run *run, struct reasoner *reasoner, struct error *err)
     if (!try_and_repair(run, reasoner, err) || !run_probe(run, err))
         return false;
     /* A sweep alone is not worth waiting for the hardware: the next round's takes it up. */
-    if (run->hardware == HARDWARE_PRESENT && (!sweep(run, err) || !audit_beam(run, reasoner, err)))
+    if (run->hardware == HARDWARE_PRESENT &&
+        (!sweep(run, reasoner, err) || !audit_beam(run, reasoner, err)))
         return false;
     return record_close(journal, rank_has_gained(journal), err);
 }

@@ -25,14 +25,6 @@ static bool is_near_limit(const struct run *run)
            (run->options->arch.gpu || traffic > LARGEST_CPU_CACHE);
 }
 
-static int rounds_of(const struct journal *journal, const struct reasoner *reasoner)
-{
-    int count = 0;
-    for (size_t i = 0; i < journal->round_count; i++)
-        count += text_equal(journal->rounds[i].reasoner, reasoner->name);
-    return count;
-}
-
 static int flat_rounds_of(const struct journal *journal, const struct reasoner *reasoner)
 {
     int count = 0;
@@ -45,7 +37,7 @@ static int flat_rounds_of(const struct journal *journal, const struct reasoner *
 static const char *reason_to_stop(const struct run *run, const struct reasoner *reasoner)
 {
     int patience = run->options->patience ? run->options->patience : USUAL_PATIENCE;
-    if (rounds_of(run->journal, reasoner) >= run->options->effort.rounds)
+    if (journal_rounds_of(run->journal, reasoner->name) >= run->options->effort.rounds)
         return "its rounds are done";
     if (is_near_limit(run))
         return "the best is at the limit of the memory's bandwidth";

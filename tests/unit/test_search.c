@@ -110,6 +110,21 @@ static void a_guided_sweep_finds_the_best_of_a_large_space(void **state)
     assert_in_range(b->judge.batches, 1, b->judge.screened / 4 + 1);
 }
 
+static void a_climbing_reasoner_saves_its_sweeps_for_its_best_draft(void **state)
+{
+    struct bench *b = bench_new(*state);
+    b->script.reasoner.climbs = true;
+    b->options.effort.sweep = 2;
+    b->options.effort.rounds = 2;
+    b->script.rounds[0] = "// tune A=2,3\ntime=40";
+    b->script.rounds[1] = "// tune A=1,2,4,5,3,6,7\ntime=1";
+    bench_winner(b);
+    const struct journal *journal = bench_journal(b);
+    assert_int_equal(journal->attempt_count, 6);
+    for (size_t i = 1; i < journal->attempt_count; i++)
+        assert_ptr_equal(journal->attempts[i]->draft, journal->drafts[1]);
+}
+
 static void a_sweep_passes_over_wrong_and_hopeless_drafts(void **state)
 {
     struct bench *b = bench_new(*state);
@@ -234,6 +249,7 @@ int main(void)
         UNIT_TEST(paid_drafts_are_all_tried),
         UNIT_TEST(the_runs_deadline_cuts_a_search_short_and_leaves_it_open),
         UNIT_TEST(a_guided_sweep_finds_the_best_of_a_large_space),
+        UNIT_TEST(a_climbing_reasoner_saves_its_sweeps_for_its_best_draft),
         UNIT_TEST(a_sweep_passes_over_wrong_and_hopeless_drafts),
         UNIT_TEST(bad_knobs_are_a_verdict),
         UNIT_TEST(the_finals_go_on_down_the_list),
