@@ -1,0 +1,13 @@
+/* total.h: variables that a loop only adds to, multiplies, or keeps the extreme in. Pure. */
+#ifndef KFORGE_TOTAL_H
+#define KFORGE_TOTAL_H
+
+#include "rewrite/program.h"
+
+/* Whether every use of the variable in `body` is such an update, of it or of a member, so that the
+ * order of the turns changes only its rounding. Adds a NODE_DECLARE to the list for each that is
+ * updated, spelt as in "force.x", with "sum", "product", "min" or "max" for its type. */
+bool totals_add(const struct program *program, const struct function *function,
+                const struct node *body, const struct node *variable, struct node *totals);
+
+#endif
