@@ -110,7 +110,8 @@ static bool think(struct reasoner *reasoner, struct arena *arena, const struct h
     struct reasoner *recipes = ((struct rewriter *)reasoner)->recipes;
     if (recipes && !recipes->ops->think(recipes, arena, history, requests, count, err))
         return false;
-    if (count && is_for_recipes(history, requests))
+    reasoner->climbs = count && is_for_recipes(history, requests);
+    if (reasoner->climbs)
         return true;
 
     struct offers offers = {.arena = arena, .history = history, .err = err};

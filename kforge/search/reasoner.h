@@ -115,7 +115,8 @@ struct reasoner {
     /* Its answers are paid for. They are asked for and compiled even where the hardware is absent,
      * tried even once `max_time` is spent, and built only on parents that passed every check. */
     bool costly;
-    /* Its drafts owe nothing to their parents' knobs, so sweeps wait for as long as they gain. */
+    /* Its drafts owe nothing to their parents' knobs, so sweeps wait for as long as they gain. It
+     * may change this when it thinks. */
     bool climbs;
 };
 

@@ -7,7 +7,7 @@ pytestmark = pytest.mark.gpu
 
 
 def search(project, reference):
-    project.configure(arch="native")
+    project.configure(arch="native", rewrites="off", finalists=1)
     project.write("mix.cu", reference)
     return project.kernels("--rounds", 2, "--sweep", 0)["mix"]
 

@@ -35,7 +35,7 @@ def test_a_near_miss_keeps_its_reference(project):
 @pytest.mark.gpu
 @pytest.mark.parametrize(("root", "outcome"), [("sqrtf(2)", "tuned"), ("2", "unbeaten")])
 def test_behaviour_tells_an_activation_from_a_near_miss(project, root, outcome):
-    project.configure(arch="native")
+    project.configure(arch="native", rewrites="off", finalists=1)
     text = dense_layer("dense", "__half", 300, 328, 520)
     project.write("dense.cu", text.replace("sqrtf(2)", root))
     assert project.kernels("--sweep", 0, "--rounds", 2)["dense"]["outcome"] == outcome
@@ -45,7 +45,7 @@ def test_behaviour_tells_an_activation_from_a_near_miss(project, root, outcome):
 @pytest.mark.parametrize("pool", [2, 3])
 def test_behaviour_tells_one_pool_from_another(project, pool):
     """Several strides, paddings and pools would give the result these extents."""
-    project.configure(arch="native")
+    project.configure(arch="native", rewrites="off", finalists=1)
     project.write("conv.c", convolution("conv", 3, pool))
     assert project.kernels("--sweep", 0)["conv"]["outcome"] == "tuned"
     assert f"5, 4, 2, 1, {pool}, 2, " in project.run("show", "conv").out
