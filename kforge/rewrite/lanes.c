@@ -6,6 +6,7 @@
 #include "rewrite/promise.h"
 #include "rewrite/total.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 enum { FEWEST_TRIPS = 32 };
@@ -44,7 +45,7 @@ static bool has_plain_calls(const struct program *program, const struct node *pi
 }
 
 static bool find_totals(const struct finding *finding, const struct counted *loop,
-                        struct node *totals)
+                        struct shared_loop shared)
 {
     const struct program *program = finding->program;
     struct arena *arena = program->arena;
@@ -53,15 +54,19 @@ static bool find_totals(const struct finding *finding, const struct counted *loo
         arena, node_new(arena, NODE_BLOCK, "", finding->point->params, finding->point->body),
         NODE_DECLARE);
     struct accesses accesses = effects_accesses(program, finding->point, loop->body);
+    const struct node *body =
+        totals_take_places(program, finding->point, loop->body, loop->counter, shared.places);
     for (size_t i = 0; i < all.count; i++) {
         const struct node *variable = all.items[i];
+        if (nodes_has(inside, variable) && node_mentions(shared.places, variable->text))
+            return false;
         if (nodes_has(inside, variable))
             continue;
         if (variable->count > 1 && !function_param(finding->point, variable->text) &&
             effects_write_to(accesses, variable->text))
             return false;
-        if (effects_changes(program, loop->body, variable->text) &&
-            !totals_add(program, finding->point, loop->body, variable, totals))
+        if (effects_changes(program, body, variable->text) &&
+            !totals_add(program, finding->point, body, variable, shared.totals))
             return false;
     }
     return true;
@@ -135,7 +140,8 @@ static bool writes_apart(const struct finding *finding, const struct counted *lo
 static bool share(struct finding *finding, struct node *node, bool repeated)
 {
     const struct program *program = finding->program;
-    struct node *totals = node_new(program->arena, NODE_LIST, "", NULL, NULL);
+    struct shared_loop shared = {node, node_block(program->arena, node, 0, 0),
+                                 node_block(program->arena, node, 0, 0)};
     struct counted loop;
     long long trips = FEWEST_TRIPS;
     if (!counted_read(program, finding->point, node, &loop) || !loop.declares ||
@@ -143,13 +149,12 @@ static bool share(struct finding *finding, struct node *node, bool repeated)
         !effects_is_pure(program, loop.start))
         return false;
     (void)counted_trips(program, finding->point, &loop, finding->space->values, &trips);
-    if (trips < FEWEST_TRIPS || !find_totals(finding, &loop, totals) ||
+    if (trips < FEWEST_TRIPS || !find_totals(finding, &loop, shared) ||
         !writes_apart(finding, &loop))
         return false;
     note_uses(finding, node, &loop, repeated);
     finding->last_loop = finding->statements;
-    APPEND(program->arena, finding->lanes.loops, finding->lanes.count,
-           (struct shared_loop){node, totals});
+    APPEND(program->arena, finding->lanes.loops, finding->lanes.count, shared);
     return true;
 }
 
@@ -245,6 +250,18 @@ static void share_loop(const struct program *program, const struct function *poi
 
     struct node *block = node_new(
         arena, NODE_BLOCK, "", sharing.guard ? guarded(program, sharing.guard, loop) : loop, NULL);
+    /* Of the lanes that hold the extreme, the one that saw it first gives the place. */
+    for (size_t i = 0; i < shared.places->count; i++) {
+        const struct node *place = shared.places->kids[i];
+        const char *extreme = place->kids[0]->text;
+        node_add(arena, block,
+                 program_statement(program, "if (%s, kforge_%s>(%s) %c %s) %s = %d;", sharing.merge,
+                                   place->type, extreme, text_equal(place->type, "max") ? '>' : '<',
+                                   extreme, place->text, INT_MAX));
+        node_add(arena, block,
+                 program_statement(program, "%s = %s, kforge_min>(%s);", place->text, sharing.merge,
+                                   place->text));
+    }
     for (size_t i = 0; i < shared.totals->count; i++) {
         const char *name = shared.totals->kids[i]->text, *kind = shared.totals->kids[i]->type;
         if (word_among(kind, "sum product"))

@@ -9,7 +9,7 @@
 
 struct shared_loop {
     struct node *loop;
-    struct node *totals; /* a list, as totals_add makes it */
+    struct node *totals, *places; /* lists, as total.h makes them */
 };
 
 struct lanes {

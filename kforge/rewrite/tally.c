@@ -26,7 +26,7 @@ static struct linear offset_of(const struct space *space, const struct access *a
 /* The elements of the contract's buffer, if no call has more than the tuned shape. */
 static long long count_of(const struct program *program, const struct param *buffer)
 {
-    const struct kernel *kernel = program->kernel;
+
     struct bindings certain = value_scalars(program, VALUES_CERTAIN);
     long long count = buffer->lanes, extent;
     for (size_t i = 0; i < buffer->rank; i++) {
@@ -34,7 +34,7 @@ static long long count_of(const struct program *program, const struct param *buf
             return 0;
         count *= extent;
     }
-    return kernel->deterministic && scalar_info[buffer->type].floating ? 0 : count;
+    return count;
 }
 
 static bool read_tally(const struct space *space, const struct node *param, struct tally *tally)

@@ -134,3 +134,42 @@ bool totals_add(const struct program *program, const struct function *function,
     }
     return !node_uses(flat, variable->text);
 }
+
+static bool is_plain_int(const struct program *program, const struct function *function,
+                         const char *name)
+{
+    const struct node *variable = function_variable(program, function, name);
+    return variable && variable->count == 1 &&
+           text_equal(value_plain_type(program, variable->type), "int");
+}
+
+struct node *totals_take_places(const struct program *program, const struct function *function,
+                                const struct node *body, const char *counter, struct node *places)
+{
+    struct arena *arena = program->arena;
+    struct node *copy = node_copy(arena, body);
+    struct nodes tests = node_find(arena, copy, NODE_IF);
+    for (struct node **test = tests.items; test < tests.items + tests.count; test++) {
+        struct node *then = (*test)->kids[1];
+        for (size_t at = 0; at < 2 && then->count == 2 && !(*test)->kids[2]->count; at++) {
+            const struct node *place = then->kids[at], *extreme = then->kids[!at];
+            if (place->kind != NODE_EXPRESSION || extreme->kind != NODE_EXPRESSION ||
+                !node_is(place->kids[0], NODE_ASSIGN, "=") ||
+                !node_is(extreme->kids[0], NODE_ASSIGN, "="))
+                continue;
+            struct node *const *noted = place->kids[0]->kids, *const *kept = extreme->kids[0]->kids;
+            const char *kind = extreme_of((*test)->kids[0], kept[1], kept[0]->text, false);
+            if (!kind || (*test)->kids[0]->text[1] || noted[0]->kind != NODE_NAME ||
+                kept[0]->kind != NODE_NAME || !node_is(noted[1], NODE_NAME, counter) ||
+                !is_plain_int(program, function, noted[0]->text) ||
+                node_uses(body, noted[0]->text) != 1 || node_uses(body, kept[0]->text) != 2 ||
+                value_kind(program, function, kept[0]) != value_kind(program, function, kept[1]))
+                continue;
+            struct node *found = node_new(arena, NODE_DECLARE, noted[0]->text, kept[0], NULL);
+            found->type = kind;
+            node_add(arena, places, found);
+            node_remove(arena, then, at);
+        }
+    }
+    return copy;
+}

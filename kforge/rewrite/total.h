@@ -10,4 +10,10 @@
 bool totals_add(const struct program *program, const struct function *function,
                 const struct node *body, const struct node *variable, struct node *totals);
 
+/* A copy of the body without each `at = counter` that only notes where an extreme was first seen.
+ * Adds a NODE_DECLARE of `at` for each, with the extreme's name for its value, and "min" or "max".
+ */
+struct node *totals_take_places(const struct program *program, const struct function *function,
+                                const struct node *body, const char *counter, struct node *places);
+
 #endif

@@ -131,20 +131,24 @@ static bool think(struct reasoner *reasoner, struct arena *arena, const struct h
     return true;
 }
 
-/* The parent's setting is the child's best guess, where a knob still has that value. */
-static const char *inherit_setting(struct arena *arena, const char *source,
-                                   const struct attempt *parent)
+static const char *tune_line(struct arena *arena, const char *source, const char *knob)
 {
-    struct bindings kept = {0};
+    const char *line = source ? strstr(source, arena_printf(arena, "// tune %s=", knob)) : NULL;
+    return line ? arena_strndup(arena, line, strcspn(line, "\n")) : "";
+}
+
+/* The parent's setting is the child's best guess, for each knob whose values are still the same. */
+static const char *inherit_setting(struct arena *arena, const struct history *history,
+                                   const char *source, const struct attempt *parent)
+{
     if (!parent || !is_rewrite(parent->idea))
         return source;
+    const char *before = rewrite_source(arena, history, plan_of(arena, parent->idea));
+    struct bindings kept = {0};
     for (size_t i = 0; i < parent->setting.count; i++) {
         struct binding knob = parent->setting.items[i];
-        const char *line = strstr(source, arena_printf(arena, "// tune %s=", knob.name));
-        const char *values = line ? strchr(line, '=') + 1 : "";
-        struct strings listed =
-            text_split(arena, arena_strndup(arena, values, strcspn(values, "\n")), ",");
-        if (strings_has(listed, arena_printf(arena, "%lld", knob.value)))
+        const char *line = tune_line(arena, source, knob.name);
+        if (*line && text_equal(line, tune_line(arena, before, knob.name)))
             bindings_add(arena, &kept, knob.name, knob.value);
     }
     return knobs_prefer(arena, source, kept);
@@ -162,7 +166,7 @@ static bool implement(struct reasoner *reasoner, struct arena *arena, const stru
         if (source)
             APPEND(arena, request->drafts, request->count,
                    (struct draft){
-                       .source = inherit_setting(arena, source, request->idea->parent),
+                       .source = inherit_setting(arena, history, source, request->idea->parent),
                        .how = arena_printf(arena, "the reference, rewritten with %s",
                                            strings_join(arena, plan, ", ")),
                        .tag = "",

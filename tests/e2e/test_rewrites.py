@@ -43,6 +43,7 @@ def own_code(kernels, name, plan):
             "lanes",
             "product there_and_back normalize ragged pairs nearest pull standardize add_some",
         ),
+        ("lanes", "first_peak"),
         ("vectors", "axpy any_size grey add_bias row_a_block along_rows turn cubes pool activate"),
         ("vectors", "ping_pong filter cube taps product running slope while_left"),
         ("items", "any_plate box in_place overlapping recurrence"),

@@ -196,3 +196,31 @@ __global__ void first_above(const float *x, int *at, int rows, int cols)
         }
     }
 }
+
+// Its values are few, so there are ties.
+//
+// @kforge first_peak
+//   in     x[rows][cols] range 0..20
+//   out    at[rows], low_at[rows]
+//   shape  rows=21 cols=96
+//   launch grid=(cdiv(rows, 32)) block=(32)
+__global__ void first_peak(const int *x, int *at, int *low_at, int rows, int cols)
+{
+    int row = blockIdx.x * blockDim.x + threadIdx.x;
+    if (row >= rows)
+        return;
+    int peak = x[row * cols], where = 0, low = 0, low_where = -1;
+    for (int c = 0; c < cols; c++) {
+        int value = x[row * cols + c];
+        if (value > peak) {
+            peak = value;
+            where = c;
+        }
+        if (low > value - row % 3) {
+            low_where = c;
+            low = value - row % 3;
+        }
+    }
+    at[row] = where;
+    low_at[row] = low_where;
+}

@@ -55,6 +55,7 @@ static const char *next_round(struct climb *climb)
             struct idea *idea = &beam[parent].ideas[i];
             struct draft_request request = {.idea = idea, .wanted = 2};
             idea->reasoner = climb->rules->name;
+            idea->parent = beam[parent].parent;
             APPEND(arena, history->ideas, history->idea_count, idea);
             assert_true(ops->implement(climb->rules, arena, history, &request, 1, &err));
             for (size_t j = 0; j < request.count; j++) {
@@ -231,6 +232,17 @@ static void rewrites_stack_until_none_is_left(void **state)
             assert_string_not_equal(attempts[i]->draft->source, attempts[j]->draft->source);
 }
 
+static void a_child_starts_from_its_parents_setting(void **state)
+{
+    struct climb climb = start_rewriting(*state, "lanes", false);
+    next_round(&climb);
+    struct attempt *parent = (struct attempt *)climb.best;
+    assert_null(strstr(parent->draft->source, "// tune KF_LANES=8,"));
+    bindings_add(*state, &parent->setting, "KF_LANES", 8);
+    next_round(&climb);
+    assert_contains(climb.history.attempts[4]->draft->source, "// tune KF_LANES=8,");
+}
+
 static void arithmetic_is_left_exact_near_the_copy_rate(void **state)
 {
     struct climb climb = start_rewriting(*state, "lanes", false);
@@ -279,6 +291,7 @@ int main(void)
         UNIT_TEST(an_unsupported_type_gets_no_idea),
         UNIT_TEST(the_adapter_avoids_the_recipes_names),
         UNIT_TEST(rewrites_stack_until_none_is_left),
+        UNIT_TEST(a_child_starts_from_its_parents_setting),
         UNIT_TEST(arithmetic_is_left_exact_near_the_copy_rate),
         UNIT_TEST(a_recipe_that_serves_shares_no_round_with_rewrites),
         UNIT_TEST(rewrites_start_once_the_likely_matches_have_failed),
