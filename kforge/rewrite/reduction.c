@@ -48,10 +48,16 @@ static const char *sign_of(const struct program *program, const struct function 
                            const struct node *body, const struct node *variable)
 {
     static const char *const logical[] = {"&", "|", "^", "&&", "||"};
-    const char *kind =
-        total_kind(program, function, unwrapped(program, function, body, variable->text), variable);
-    if (kind)
-        return text_equal(kind, "sum") ? "+" : text_equal(kind, "product") ? "*" : kind;
+    struct node *totals = node_new(program->arena, NODE_LIST, "", NULL, NULL);
+    if (value_size_of_type(program, variable->type) &&
+        totals_add(program, function, unwrapped(program, function, body, variable->text), variable,
+                   totals)) {
+        const char *kind = totals->kids[0]->type;
+        return !kind                         ? NULL
+               : text_equal(kind, "sum")     ? "+"
+               : text_equal(kind, "product") ? "*"
+                                             : kind;
+    }
     for (size_t i = 0; i < COUNT_OF(logical); i++)
         if (value_kind_of_type(program, variable->type) < NUMBER_FLOAT &&
             only_joins(program, body, variable->text, logical[i]))

@@ -169,13 +169,26 @@ static enum number kind_of_call(struct typing *typing, const struct node *call)
     return single ? NUMBER_FLOAT : wider(kind, NUMBER_DOUBLE);
 }
 
-static bool is_dimensions(const struct typing *typing, const struct node *node)
+static enum number kind_of_member(const struct typing *typing, const struct node *member)
 {
+    const struct program *program = typing->program;
+    const struct node *base = member->kids[0];
+    while (base->kind == NODE_INDEX || node_is(base, NODE_PREFIX, "*"))
+        base = base->kids[0];
     const struct node *variable =
-        node->kind == NODE_NAME ? function_variable(typing->program, typing->function, node->text)
-                                : NULL;
-    return variable ? word_within(variable->type, "dim3")
-                    : node_is(node, NODE_NAME, "threadIdx blockIdx blockDim gridDim");
+        base->kind == NODE_NAME ? function_variable(program, typing->function, base->text) : NULL;
+    if (!variable)
+        return node_is(base, NODE_NAME, "threadIdx blockIdx blockDim gridDim") ? NUMBER_UNSIGNED
+                                                                               : NUMBER_OTHER;
+    const char *type = value_plain_type(program, variable->type);
+    const char *field = names_get(&program->fields, member->text);
+    if (word_within(type, "dim3 uint2 uint3 uint4"))
+        return NUMBER_UNSIGNED;
+    if (word_within(type, "float2 float3 float4"))
+        return NUMBER_FLOAT;
+    if (word_within(type, "int2 int3 int4 uchar2 uchar3 uchar4"))
+        return NUMBER_INT;
+    return field && !strpbrk(type, "234") ? value_kind_of_type(program, field) : NUMBER_OTHER;
 }
 
 static enum number kind_of(struct typing *typing, const struct node *node)
@@ -200,7 +213,7 @@ static enum number kind_of(struct typing *typing, const struct node *node)
     case NODE_CALL:
         return kind_of_call(typing, node);
     case NODE_MEMBER:
-        return is_dimensions(typing, node->kids[0]) ? NUMBER_UNSIGNED : NUMBER_OTHER;
+        return kind_of_member(typing, node);
     case NODE_ASSIGN:
     case NODE_PREFIX:
     case NODE_POSTFIX:
@@ -219,9 +232,8 @@ enum number value_kind(const struct program *program, const struct function *fun
     return kind_of(&(struct typing){program, function, 0}, expression);
 }
 
-/* The value as a variable of that type would hold it. */
-static struct node *convert(const struct program *program, const struct function *function,
-                            const char *type, struct node *value)
+struct node *value_converted(const struct program *program, const struct function *function,
+                             const char *type, struct node *value)
 {
     enum number kind = value_kind_of_type(program, type);
     type = value_plain_type(program, type);
@@ -268,12 +280,12 @@ struct node *value_of_call(const struct program *program, const struct function 
                !text_equal(callee->params->kids[at]->text, names.items[i]->text))
             at++;
         if (at < call->count)
-            *names.items[i] = *convert(program, caller, callee->params->kids[at]->type,
-                                       node_copy(arena, call->kids[at]));
+            *names.items[i] = *value_converted(program, caller, callee->params->kids[at]->type,
+                                               node_copy(arena, call->kids[at]));
         else if (function_variable(program, caller, names.items[i]->text))
             return NULL;
     }
-    return convert(program, caller, "int", copy);
+    return value_converted(program, caller, "int", copy);
 }
 
 /* Integers are exact in a double as far as sizes go, so one evaluator serves both. */
@@ -507,8 +519,8 @@ struct node *value_inline(const struct program *program, const struct function *
         for (size_t i = 0; i < names.count && node_size(copy) < LARGEST_INLINED; i++) {
             const struct node *local = steady_local(program, function, names.items[i]->text);
             if (local)
-                *names.items[i] = *convert(program, function, local->type,
-                                           node_copy(program->arena, local->kids[0]));
+                *names.items[i] = *value_converted(program, function, local->type,
+                                                   node_copy(program->arena, local->kids[0]));
             changed |= local != NULL;
         }
     }

@@ -110,6 +110,7 @@ const struct history *own_knobs_settle(struct arena *arena, const struct history
 
     struct kernel *kernel = arena_alloc(arena, 1, sizeof *kernel);
     *kernel = *history->kernel->open;
+    kernel->tuning = NULL;
     kernel->flags = (struct strings){0};
     strings_add_all(arena, &kernel->flags, history->kernel->open->flags);
     for (size_t i = 0; i < best->setting.count; i++) {

@@ -99,12 +99,14 @@ def test_a_large_space_ends_with_the_budget_and_tune_goes_on_from_the_winner(pro
 
 
 def test_a_launcher_that_cannot_be_given_a_stream_says_what_would_work(project):
-    opaque = SCALE.replace("cudaDeviceSynchronize();", "switch (n) { default: break; }")
-    project.write("scale.cu", opaque)
+    opaque = SCALE.replace("cudaDeviceSynchronize();", "\n#if WAIT\ncudaGetLastError();\n#endif")
+    project.write("scale.cu", opaque.replace("each=1,3", "WAIT=0,1"))
     with pytest.raises(AssertionError, match="give it a cudaStream_t parameter"):
         candidate(project, "sm_90", "scale", "knobs")
     project.edit("scale.cu", "int block_size)", "int block_size, cudaStream_t s)")
-    assert "scale(y_, n_, block_size_, stream)" in candidate(project, "sm_90", "scale", "knobs")
+    source = candidate(project, "sm_90", "scale", "knobs")
+    assert "scale(y_, n_, block_size_, stream)" in source
+    assert "#if WAIT" in source
 
 
 @pytest.mark.heavy
