@@ -36,6 +36,7 @@ struct edit {
 
 struct editing {
     const struct program *program;
+    const char *text;
     struct outline outline;
     struct edit *edits;
 };
@@ -75,8 +76,34 @@ static void convert_arguments(struct editing *editing, size_t name)
     }
 }
 
+static void rename_reserved(struct editing *editing)
+{
+    const struct code *code = &editing->outline.code;
+    for (size_t at = 0; at < code->count; at++)
+        if (code_is(code, at, reserved) &&
+            !(code_is(code, at, "private") && code_is(code, at + 1, "(")))
+            editing->edits[at].instead =
+                arena_printf(editing->program->arena, "%s_", code->tokens[at].text);
+}
+
+/* The compiler's own macros leave a conditional undecided, and so its function opaque. */
+static void decide_openmp(struct editing *editing)
+{
+    const struct code *code = &editing->outline.code;
+    bool asked = false;
+    for (size_t at = 0; at < code->count; at++) {
+        if (code_is(code, at, "_OPENMP")) {
+            editing->edits[at].instead = "KFORGE_OPENMP";
+            asked = true;
+        }
+    }
+    if (asked && strings_has(editing->program->kernel->flags, "-fopenmp"))
+        put_before(editing, 0, "#define KFORGE_OPENMP 201511\n");
+}
+
 static void respell_c(struct editing *editing)
 {
+    rename_reserved(editing);
     const struct code *code = &editing->outline.code;
     bool generic = false; /* <tgmath.h> chooses by type, as C++ does */
     for (size_t at = 0; at < code->count; at++) {
@@ -85,9 +112,6 @@ static void respell_c(struct editing *editing)
             generic = true;
             editing->edits[at].instead = "<math.h>";
         }
-        bool clause = text_equal(text, "private") && code_is(code, at + 1, "(");
-        if (word_among(text, reserved) && !clause)
-            editing->edits[at].instead = arena_printf(editing->program->arena, "%s_", text);
         for (size_t i = 0; i < COUNT_OF(respelt); i++)
             if (text_equal(text, respelt[i][0]))
                 editing->edits[at].instead = respelt[i][1];
@@ -131,8 +155,9 @@ static bool suits_a_gpu(const struct code *code)
     return true;
 }
 
-static char *edited(const struct editing *editing, const char *text)
+static char *edited(const struct editing *editing)
 {
+    const char *text = editing->text;
     const struct code *code = &editing->outline.code;
     struct buffer out = {0};
     size_t copied = 0;
@@ -171,12 +196,26 @@ static void tidy_casts(const struct program *program, const struct function *fun
     }
 }
 
-void dialect_to_cuda(struct program *program)
+static struct editing editing_of(const struct program *program)
 {
     struct arena *arena = program->arena;
-    const char *text = program_code(program);
-    struct editing editing = {program, outline_read(arena, lexer_split_code(arena, text)), NULL};
+    struct editing editing = {.program = program, .text = program_code(program)};
+    editing.outline = outline_read(arena, lexer_split_code(arena, editing.text));
     editing.edits = arena_alloc(arena, editing.outline.code.count + 1, sizeof *editing.edits);
+    decide_openmp(&editing);
+    return editing;
+}
+
+void dialect_free_names(struct program *program)
+{
+    struct editing editing = editing_of(program);
+    rename_reserved(&editing);
+    program_load(program, edited(&editing), LANGUAGE_C, program->entry, -1);
+}
+
+void dialect_to_cuda(struct program *program)
+{
+    struct editing editing = editing_of(program);
     if (!suits_a_gpu(&editing.outline.code)) {
         program->entry = NULL;
         return;
@@ -184,7 +223,7 @@ void dialect_to_cuda(struct program *program)
     (program->language == LANGUAGE_C ? respell_c : respell_cxx)(&editing);
     for (size_t i = 0; i < editing.outline.count; i++)
         move_to_device(&editing, editing.outline.items[i]);
-    program_load(program, edited(&editing, text), LANGUAGE_CUDA, program->entry, -1);
+    program_load(program, edited(&editing), LANGUAGE_CUDA, program->entry, -1);
     for (size_t i = 0; i < program->function_count; i++)
         if (program->functions[i]->body)
             tidy_casts(program, program->functions[i]);

@@ -11,4 +11,7 @@
  * C++ reserves get an underscore. Gives the program up if it has types that a GPU lacks. */
 void dialect_to_cuda(struct program *program);
 
+/* Only gives those names their underscore, in C, as otherwise `new` makes a function opaque. */
+void dialect_free_names(struct program *program);
+
 #endif

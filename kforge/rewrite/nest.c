@@ -98,6 +98,29 @@ bool nest_read(const struct program *program, const struct function *entry, stru
     return nest->depth;
 }
 
+static void visit(struct program *program, const struct function *entry, struct node *node,
+                  void (*change)(struct program *, const struct function *, struct nest *))
+{
+    struct nest nest;
+    if (!nest_read(program, entry, node, NEST_DEEPEST, &nest)) {
+        for (size_t i = 0; i < node->count; i++)
+            visit(program, entry, node->kids[i], change);
+        return;
+    }
+    size_t size = node_size(node);
+    struct node *body = nest.levels[nest.depth - 1].counted.body;
+    change(program, entry, &nest);
+    if (node_size(node) == size && body == nest.levels[nest.depth - 1].counted.body)
+        visit(program, entry, body, change);
+}
+
+void nest_visit(struct program *program,
+                void (*change)(struct program *, const struct function *entry, struct nest *))
+{
+    const struct function *entry = program_function(program, program->entry);
+    visit(program, entry, entry->body, change);
+}
+
 struct node *nest_body(struct arena *arena, const struct nest *nest)
 {
     struct node *block = node_new(arena, NODE_BLOCK, "", NULL, NULL);
@@ -139,6 +162,30 @@ const char *level_end(struct arena *arena, const struct level *level)
 bool level_is_short(const struct level *level, long long trips)
 {
     return level->trips[VALUES_TYPICAL] >= 0 && level->trips[VALUES_TYPICAL] < trips;
+}
+
+bool level_is_multiple(const struct level *level, long long trips)
+{
+    return level->trips[VALUES_CERTAIN] >= 0 && level->trips[VALUES_CERTAIN] % trips == 0;
+}
+
+bool nest_is_unrolled(const struct program *program, const struct function *entry,
+                      struct node *loop)
+{
+    long long trips = nest_trips(program, entry, loop, VALUES_CERTAIN);
+    return trips >= 0 && trips <= NEST_MOST_UNROLLED &&
+           !nest_has_long_loop(program, entry, loop->kids[FOR_BODY]);
+}
+
+bool nest_has_long_loop(const struct program *program, const struct function *entry,
+                        struct node *piece)
+{
+    if (piece->kind == NODE_FOR || piece->kind == NODE_DO)
+        return !nest_is_unrolled(program, entry, piece);
+    for (size_t i = 0; i < piece->count; i++)
+        if (nest_has_long_loop(program, entry, piece->kids[i]))
+            return true;
+    return false;
 }
 
 double nest_work(const struct program *program, const struct function *entry, struct node *piece)

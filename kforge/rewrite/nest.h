@@ -6,7 +6,7 @@
 #include "rewrite/reduction.h"
 #include "rewrite/value.h"
 
-enum { NEST_DEEPEST = 8 };
+enum { NEST_DEEPEST = 8, NEST_MOST_UNROLLED = 5 };
 
 struct level {
     struct counted counted;        /* it declares its counter */
@@ -27,6 +27,10 @@ struct nest {
 bool nest_read(const struct program *program, const struct function *entry, struct node *loop,
                size_t depth, struct nest *nest);
 
+/* Lets `change` work on each nest of the entry, and on those within one that it leaves alone. */
+void nest_visit(struct program *program,
+                void (*change)(struct program *, const struct function *entry, struct nest *));
+
 /* Those declarations, and then the statements of the innermost level. */
 struct node *nest_body(struct arena *arena, const struct nest *nest);
 
@@ -39,6 +43,16 @@ const char *level_end(struct arena *arena, const struct level *level);
 
 /* Whether it is known to have fewer rounds than that at the tuned shape. */
 bool level_is_short(const struct level *level, long long trips);
+
+/* Whether its rounds are a multiple of that in every call. */
+bool level_is_multiple(const struct level *level, long long trips);
+
+/* Whether it is a loop of so few rounds that it is best unrolled; and whether the piece has any
+ * other loop. */
+bool nest_is_unrolled(const struct program *program, const struct function *entry,
+                      struct node *loop);
+bool nest_has_long_loop(const struct program *program, const struct function *entry,
+                        struct node *piece);
 
 /* Whether the piece only computes and assigns: it has no atomic and calls only pure functions. */
 bool nest_is_simple(const struct program *program, const struct node *piece);

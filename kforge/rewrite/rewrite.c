@@ -5,7 +5,7 @@
 
 struct rewrites rewrites_for(struct arch arch)
 {
-    return arch.gpu ? rewrites_of_cuda : (struct rewrites){0};
+    return arch.gpu ? rewrites_of_cuda : rewrites_of_c;
 }
 
 struct strings rewrite_extend(struct arena *arena, struct arch arch, struct strings plan,

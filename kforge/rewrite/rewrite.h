@@ -49,6 +49,6 @@ const char *rewrite_source(struct arena *arena, const struct history *history, s
 const char *rewrite_verbatim(struct arena *arena, const struct history *history);
 
 /* The tables. */
-extern const struct rewrites rewrites_of_cuda;
+extern const struct rewrites rewrites_of_cuda, rewrites_of_c;
 
 #endif

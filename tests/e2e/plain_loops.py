@@ -33,7 +33,8 @@ CASES = {
         {
             switch (class) {
             case 3: return log(exp(v * 150) + 1);
-            default: return 0;
+            case 4: v = 2; /* falls through */
+            default: return v;
             }
         }""",
     ),
@@ -146,6 +147,12 @@ CASES = {
             return most;
         }""",
     ),
+    "guarded_pragma": Case("""
+        #ifdef _OPENMP
+        #pragma omp parallel for
+        #endif
+        for (int i = 0; i < n * m; i++)
+            y[i * 11 % (n * m)] = x[i];"""),
     "region": Case("""
         float total = 0;
         #pragma omp parallel
