@@ -6,6 +6,7 @@
 #include "kernel/unit.h"
 #include "kernels.h"
 #include "rewrite/rewrite.h"
+#include "search/sweep.h"
 
 static bool put_params(struct json *list, const struct kernel *kernel, const struct shape *shape,
                        struct error *err)
@@ -31,7 +32,18 @@ static bool put_params(struct json *list, const struct kernel *kernel, const str
     return true;
 }
 
-static void put_candidates(struct arena *arena, struct json *object, const struct history *history)
+/* Fails if a search could not read its knobs. */
+static bool put_candidate(struct arena *arena, struct json *object, const char *name,
+                          const char *source, struct error *err)
+{
+    struct bindings *settings;
+    size_t count;
+    json_put_string(object, name, source);
+    return !source || sweep_settings(arena, source, (struct bindings){0}, &settings, &count, err);
+}
+
+static bool put_candidates(struct arena *arena, struct json *object, const struct history *history,
+                           struct error *err)
 {
     struct rewrites all = rewrites_for(history->arch);
     struct strings stacked = {0};
@@ -39,11 +51,12 @@ static void put_candidates(struct arena *arena, struct json *object, const struc
         if (!rewrite->text)
             continue;
         struct strings plan = rewrite_extend(arena, history->arch, (struct strings){0}, rewrite);
-        if (rewrite_changes(arena, history, plan, rewrite))
-            json_put_string(object, rewrite->name, rewrite_source(arena, history, plan));
+        if (rewrite_changes(arena, history, plan, rewrite) &&
+            !put_candidate(arena, object, rewrite->name, rewrite_source(arena, history, plan), err))
+            return false;
         stacked = rewrite_extend(arena, history->arch, stacked, rewrite);
     }
-    json_put_string(object, "all", rewrite_source(arena, history, stacked));
+    return put_candidate(arena, object, "all", rewrite_source(arena, history, stacked), err);
 }
 
 static bool describe(struct arena *arena, struct json *root, struct error *err)
@@ -62,7 +75,9 @@ static bool describe(struct arena *arena, struct json *root, struct error *err)
         struct unit reference = unit_reference(arena, kernel);
         json_put_string(object, "reference", reference.text);
         json_put_string(object, "entry", reference.entry);
-        put_candidates(arena, json_put(object, "candidates", json_new_object()), &history);
+        if (!put_candidates(arena, json_put(object, "candidates", json_new_object()), &history,
+                            err))
+            return false;
         struct json *shapes = json_put(object, "shapes", json_new_array());
         for (size_t i = 0; i < kernel->shape_count; i++)
             if (!put_params(json_put(shapes, NULL, json_new_array()), kernel, &kernel->shapes[i],
