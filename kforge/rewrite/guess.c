@@ -96,7 +96,8 @@ static void guess_items(struct first *first)
     bool along_y = freedoms.items_y && (!guess_walks_rows(survey) || survey->shared[1] > 0);
     first->items[0] = !along_x ? 1 : freedoms.vectors ? guess_width(survey) : USUAL_ITEMS;
     first->items[1] = along_y ? USUAL_ITEMS : 1;
-    double fewest = busy_threads(first->space) / (freedoms.lanes ? 4 * WARP : 4);
+    int threads_each = freedoms.apart ? THREADS : freedoms.lanes ? WARP : 4;
+    double fewest = busy_threads(first->space) / threads_each;
     for (int axis = 2; axis--;)
         while (first->items[axis] > 1 &&
                (groups_of(first) < fewest || 2 * first->items[axis] > first->space->typical[axis]))
@@ -107,7 +108,7 @@ static const char *lanes_knob(struct guess guess, struct first *first)
 {
     const struct survey *survey = first->survey;
     long long width = first->freedoms.vectors ? guess_width(survey) : 1;
-    long long most = first->freedoms.apart ? THREADS / 2 : THREADS;
+    long long most = first->freedoms.apart ? 2 * WARP : THREADS;
     long long useful = power_for((double)survey->longest / (double)width, 2, most);
     long long lanes = power_for(busy_threads(first->space) / groups_of(first),
                                 guess_walks_rows(survey) ? WARP : 2, most);
@@ -116,7 +117,7 @@ static const char *lanes_knob(struct guess guess, struct first *first)
     lanes = first->lanes;
     if (first->freedoms.apart)
         return knob(guess, "KF_LANES", lanes, survey->longest,
-                    (long long[]){lanes / 2, lanes < most ? lanes * 2 : 8, WARP, 8, 0});
+                    (long long[]){lanes / 2, lanes * 2, WARP, 8, 0});
     return knob(guess, "KF_LANES", lanes, survey->longest,
                 (long long[]){lanes > WARP ? WARP : lanes / 2, WARP, 8, THREADS, 4, 16, 0});
 }
