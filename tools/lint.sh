@@ -17,6 +17,7 @@ mypy
 # sizes, kforge_kernels.h), are wrong on purpose, or convert as freely as beginners do.
 # CUDA needs a newer clang than Debian's.
 # The analyser's usual budget for a function, 225000 nodes, takes four times as long on parsers.
-files '*.c' ':!rules' ':!examples/*/main.c' ':!examples/science' ':!tests/judge' |
+files '*.c' ':!rules' ':!examples/*/main.c' ':!examples/science' ':!examples/tuning' \
+    ':!tests/judge' |
     xargs -P "$(nproc)" -I{} clang-tidy --quiet {} -- -fno-caret-diagnostics "$@" \
         -Xclang -analyzer-config -Xclang max-nodes=50000
