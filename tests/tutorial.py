@@ -1,4 +1,4 @@
-"""docs/tutorial.md, as files to save and commands to run."""
+"""A walk-through under docs/, as files to save and commands to run."""
 
 import re
 import shlex
@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from project import REPOSITORY
 
 PIECE = re.compile(
-    r"^#+ (?P<heading>[^\n]*)|(?:`(?P<file>[\w.]+)`:\n\n)?^```(?P<language>\w+)\n(?P<text>.*?)^```",
+    r"^#+ (?P<heading>[^\n]*)|"
+    r"(?:`(?P<file>[\w./]+)`:\n\n)?^```(?P<language>\w+)\n(?P<text>.*?)^```",
     re.M | re.S,
 )
 
@@ -25,9 +26,9 @@ class Block:
         return self.text if self.language == "sh" else ""
 
 
-def blocks() -> list[Block]:
+def blocks(page: str = "tutorial.md") -> list[Block]:
     found, heading = [], ""
-    for piece in PIECE.finditer((REPOSITORY / "docs/tutorial.md").read_text()):
+    for piece in PIECE.finditer((REPOSITORY / "docs" / page).read_text()):
         heading = piece["heading"] or heading
         if piece["text"]:
             found.append(Block(heading, piece["language"], piece["file"], piece["text"]))

@@ -6,6 +6,7 @@
 #include "cmd/command.h"
 #include "cmd/flags.h"
 #include "cmd/veto.h"
+#include "rules/rulebook.h"
 #include "scan/walk.h"
 
 #include <stdlib.h>
@@ -77,9 +78,17 @@ static bool open_cache(struct project *project, struct error *err)
     return project->cache != NULL;
 }
 
+/* A mistake in the project's own rules is told at once, and not by the next search. */
+static bool read_rules(struct project *project, struct error *err)
+{
+    struct rulebook book;
+    return shelf_read(project->arena, project->config.root, &project->rules, err) &&
+           (!project->rules.own_count || rulebook_read(project->arena, project->rules, &book, err));
+}
+
 bool project_load(struct project *project, struct error *err)
 {
-    return read_kernels(project, err) && open_cache(project, err);
+    return read_kernels(project, err) && read_rules(project, err) && open_cache(project, err);
 }
 
 /* As for make, a -j of our own sets the jobserver aside. */

@@ -6,6 +6,7 @@
 #include "cmd/console.h"
 #include "cmd/settings.h"
 #include "report/searches.h"
+#include "rules/shelf.h"
 #include "scan/scan.h"
 #include "store/cache.h"
 #include "store/pins.h"
@@ -28,6 +29,7 @@ struct project {
     struct kernel *kernels;
     size_t kernel_count;
     struct pins pins;
+    struct shelf rules;
     struct cache *cache;
     struct fleet *fleet; /* NULL: no runner is set */
 };
@@ -36,7 +38,7 @@ struct project {
 bool project_open(struct project *project, struct error *err);
 void project_close(struct project *project);
 
-/* The next steps: the architectures and the annotated files; then the kernels and the cache. */
+/* The next steps: the architectures and the annotated files; then the kernels, rules and cache. */
 bool project_survey(struct project *project, struct error *err);
 bool project_load(struct project *project, struct error *err);
 

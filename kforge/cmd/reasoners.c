@@ -11,6 +11,8 @@ struct strings reasoners_names(const struct project *project)
     struct strings names = {0};
     if (project->config.recipes || project->config.rewrites)
         strings_add(project->arena, &names, "rules");
+    if (project->config.recipes && project->rules.own_count)
+        strings_add(project->arena, &names, shelf_label(project->arena, project->rules));
     for (size_t i = 0; i < model->names.count; i++)
         strings_add(project->arena, &names,
                     panel_label(project->arena, model->names.items[i], model->batch_model));
@@ -61,7 +63,7 @@ static struct reasoner *open_model(const struct project *project, struct panel *
 {
     const struct model_settings *model = &project->config.model;
     return model_open(project->arena, panel,
-                      (struct budget){model->max_tokens, model->max_cost.dollars});
+                      (struct budget){model->max_tokens, model->max_cost.dollars}, project->rules);
 }
 
 /* Not a matter for the settings themselves: commands that search nothing need no model. */
@@ -83,7 +85,7 @@ bool reasoners_open(const struct project *project, struct reasoners *reasoners, 
         return false;
     struct reasoner *rules = NULL;
     if (project->config.recipes) {
-        rules = rules_open(project->arena, err);
+        rules = rules_open(project->arena, project->rules, err);
         if (!rules)
             return false;
     }

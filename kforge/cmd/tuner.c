@@ -20,8 +20,9 @@ struct tuner {
     struct reasoners chosen;    /* for the present one */
 };
 
-/* A search that a model began holds its code, whatever the settings are now. */
-static bool has_model_code(const char *home)
+/* A search that a model or a project's rules began holds their code, whatever the settings are now.
+ */
+static bool has_foreign_code(const char *home)
 {
     struct arena *arena = arena_new();
     struct error ignored; /* the search reports it */
@@ -56,7 +57,8 @@ static bool search_shape(const struct tuner *tuner, const struct job *job, size_
     const struct project *project = tuner->project;
     const struct winner *incumbent = job->entry ? &job->entry->winners[shape] : NULL;
     bool foreign =
-        tuner->reasoners.panel || has_model_code(project_journal(project, job, shape)) ||
+        tuner->reasoners.panel || project->rules.own_count ||
+        has_foreign_code(project_journal(project, job, shape)) ||
         (incumbent && incumbent->source && recheck_is_foreign(project, incumbent->source));
     struct progress progress = {.console = project->console,
                                 .label = job_label(project->arena, job)};

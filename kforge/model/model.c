@@ -13,6 +13,7 @@ struct model {
     struct reasoner reasoner;
     struct panel *panel;
     struct budget budget;
+    struct shelf shelf;
 };
 
 /* One call of the reasoner. Its prompts and the transcript go with it. */
@@ -42,7 +43,7 @@ static bool sitting_open(struct sitting *sitting, const struct reasoner *reasone
         .budget = budget_for(model, history),
     };
     return sitting->hearing.transcript &&
-           prompter_open(sitting->scratch, history, &sitting->prompter, err);
+           prompter_open(sitting->scratch, model->shelf, history, &sitting->prompter, err);
 }
 
 /* `name` says which question of the search this is, whatever its words. Models take turns. */
@@ -175,11 +176,12 @@ static bool implement(struct reasoner *reasoner, struct arena *arena, const stru
     return ok;
 }
 
-struct reasoner *model_open(struct arena *arena, struct panel *panel, struct budget budget)
+struct reasoner *model_open(struct arena *arena, struct panel *panel, struct budget budget,
+                            struct shelf shelf)
 {
     static const struct reasoner_ops ops = {think, implement, implement};
     struct model *model = arena_alloc(arena, 1, sizeof *model);
-    *model = (struct model){{.ops = &ops, .name = "model", .costly = true}, panel, budget};
+    *model = (struct model){{.ops = &ops, .name = "model", .costly = true}, panel, budget, shelf};
     return &model->reasoner;
 }
 
@@ -193,7 +195,7 @@ bool model_estimate(struct reasoner *reasoner, struct arena *arena, const struct
     const struct model *model = (const struct model *)reasoner;
     const struct panel *panel = model->panel;
     struct prompter prompter;
-    if (!prompter_open(arena, history, &prompter, err))
+    if (!prompter_open(arena, model->shelf, history, &prompter, err))
         return false;
     long long input =
         provider_estimate_tokens(strlen(prompter.system) + strlen(prompter.task)) + GUESSED_CONTEXT;

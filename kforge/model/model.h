@@ -3,12 +3,14 @@
 #define KFORGE_MODEL_H
 
 #include "model/panel.h"
+#include "rules/shelf.h"
 #include "search/reasoner.h"
 #include "search/result.h"
 
 /* `budget` is for one kernel on one architecture, and its shapes share it evenly. The reasoner
- * lives in `arena`, and borrows the panel. */
-struct reasoner *model_open(struct arena *arena, struct panel *panel, struct budget budget);
+ * lives in `arena`, and borrows the panel and the shelf, whose ideas are its hints. */
+struct reasoner *model_open(struct arena *arena, struct panel *panel, struct budget budget,
+                            struct shelf shelf);
 
 /* Adds a guess at what one search from the start would spend, within the budget. It asks nothing.
  */

@@ -96,12 +96,12 @@ static const char *task_text(const struct prompter *prompter)
                 {"tried", facts_tried(arena, history)});
 }
 
-bool prompter_open(struct arena *arena, const struct history *history, struct prompter *prompter,
-                   struct error *err)
+bool prompter_open(struct arena *arena, struct shelf shelf, const struct history *history,
+                   struct prompter *prompter, struct error *err)
 {
     struct arch arch = history->arch;
     struct strings advice;
-    if (!rules_hints(arena, arch, &advice, err))
+    if (!rules_hints(arena, shelf, arch, &advice, err))
         return false;
     *prompter = (struct prompter){
         .arena = arena,

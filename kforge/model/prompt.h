@@ -6,6 +6,7 @@
 #define KFORGE_PROMPT_H
 
 #include "provider/provider.h"
+#include "rules/shelf.h"
 #include "search/reasoner.h"
 
 struct prompter {
@@ -16,8 +17,8 @@ struct prompter {
     const char *system, *task;
 };
 
-bool prompter_open(struct arena *arena, const struct history *history, struct prompter *prompter,
-                   struct error *err);
+bool prompter_open(struct arena *arena, struct shelf shelf, const struct history *history,
+                   struct prompter *prompter, struct error *err);
 
 /* These leave the question's id and token limit to the caller. */
 struct question prompt_ideas(const struct prompter *prompter, const struct idea_request *request);

@@ -9,6 +9,8 @@ struct assembler {
     struct strings seen, includes;
     int open_conditionals;
     struct buffer body;
+    bool own;
+    struct location next; /* where the compiler will take the body's next line to be */
 };
 
 /* What follows the directive's name, or NULL if the line is something else. */
@@ -25,10 +27,25 @@ static const char *directive(const char *line, const char *name)
 }
 
 /* Lines that are taken out would otherwise leave runs of empty ones. */
-static void add_text(struct buffer *out, const char *line)
+static void add_text(struct assembler *assembler, const char *line)
 {
-    if (*line || (out->length > 1 && out->data[out->length - 2] != '\n'))
-        buffer_printf(out, "%s\n", line);
+    struct buffer *out = &assembler->body;
+    if (!*line && (out->length <= 1 || out->data[out->length - 2] == '\n'))
+        return;
+    buffer_printf(out, "%s\n", line);
+    assembler->next.line++;
+}
+
+/* A comment may declare knobs, which the search replaces with any number of lines. */
+static void mark_line(struct assembler *assembler, struct location where)
+{
+    if (text_starts(where.text + strspn(where.text, " \t"), "//")) {
+        assembler->next.file = NULL;
+    } else if (*where.text &&
+               (where.file != assembler->next.file || where.line != assembler->next.line)) {
+        buffer_printf(&assembler->body, "#line %d \"%s\"\n", where.line, where.file);
+        assembler->next = where;
+    }
 }
 
 static bool add_lines(struct assembler *assembler, const char *path, struct strings lines,
@@ -43,14 +60,11 @@ static bool add_block(struct assembler *assembler, const char *name, struct loca
         return true;
     strings_add(arena, &assembler->seen, path);
 
-    for (size_t i = 0; i < assembler->shelf.count; i++) {
-        const struct embedded_file *file = &assembler->shelf.files[i];
-        if (!text_equal(file->path, path))
-            continue;
-        add_text(&assembler->body, "");
-        return add_lines(assembler, path, sheet_lines(arena, file->text), 0, err);
-    }
-    return error_at(err, where, "there is no building block '%s'", path);
+    const struct embedded_file *file = shelf_find(assembler->shelf, path);
+    if (!file)
+        return error_at(err, where, "there is no building block '%s'", path);
+    add_text(assembler, "");
+    return add_lines(assembler, path, sheet_lines(arena, file->text), 0, err);
 }
 
 static bool add_line(struct assembler *assembler, struct location where, struct error *err)
@@ -70,7 +84,9 @@ static bool add_line(struct assembler *assembler, struct location where, struct 
         if (!strings_has(assembler->includes, line))
             strings_add(arena, &assembler->includes, line);
     } else if (!pragma || !text_equal(pragma, "once")) {
-        add_text(&assembler->body, line);
+        if (assembler->own)
+            mark_line(assembler, where);
+        add_text(assembler, line);
     }
     return true;
 }
@@ -78,6 +94,7 @@ static bool add_line(struct assembler *assembler, struct location where, struct 
 static bool add_lines(struct assembler *assembler, const char *path, struct strings lines,
                       size_t first, struct error *err)
 {
+    assembler->own |= shelf_is_own(assembler->shelf, path);
     for (size_t i = first; i < lines.count; i++)
         if (!add_line(assembler, (struct location){path, (int)i + 1, 1, lines.items[i]}, err))
             return false;
@@ -104,6 +121,6 @@ bool assemble(struct arena *arena, struct shelf shelf, const struct recipe *reci
     bool assembled = add_lines(&assembler, recipe->path, recipe->lines, recipe->header_end, err);
     strings_sort(assembler.includes);
     *assembly = (struct assembly){opening(arena, recipe), assembler.includes,
-                                  buffer_finish(&assembler.body, arena)};
+                                  buffer_finish(&assembler.body, arena), assembler.own};
     return assembled;
 }

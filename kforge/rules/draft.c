@@ -120,7 +120,7 @@ static struct kernel rename_params(struct arena *arena, const struct kernel *ker
 }
 
 static void write_adapter(struct arena *arena, struct buffer *out, const struct history *history,
-                          const char *body, const struct match *match)
+                          const char *body, const struct match *match, bool own)
 {
     bool gpu = history->arch.gpu;
     struct replacements names = {0};
@@ -133,6 +133,9 @@ static void write_adapter(struct arena *arena, struct buffer *out, const struct 
         if (!words_has(call, kernel.params[i].name))
             buffer_printf(out, "    (void)%s;\n", kernel.params[i].name);
     pointer_cases_decline(arena, out, body, history->kernel, match, names);
+    if (own)
+        buffer_printf(out, "#line %d \"%s\"\n", match->form->call_place.line,
+                      match->form->call_place.file);
     buffer_printf(out, "    return %.*s%s);\n}\n", (int)strlen(call) - 1, call,
                   gpu ? ", stream" : "");
 }
@@ -147,11 +150,12 @@ struct draft draft_write(struct arena *arena, const struct history *history,
     write_includes(arena, &out, history, method);
     write_constants(arena, &out, body, match);
     buffer_printf(&out, "%s\n\n", body);
-    write_adapter(arena, &out, history, body, match);
+    write_adapter(arena, &out, history, body, match, method->own);
 
     return (struct draft){
         .source = buffer_finish(&out, arena),
         .how = arena_printf(arena, "%s; as %s", method->recipe->how, match->text),
         .tag = match->text,
+        .author = method->own ? "project" : NULL,
     };
 }

@@ -10,7 +10,7 @@
 bool draft_fits(struct arena *arena, const struct history *history, const struct method *method,
                 const struct match *match, bool *fits, struct error *err);
 
-/* Its tag is the match's text. */
+/* Its tag is the match's text. It has an author if some of its code is a project's. */
 struct draft draft_write(struct arena *arena, const struct history *history,
                          const struct method *method, const struct match *match);
 

@@ -187,6 +187,7 @@ static bool read_form(struct arena *arena, const struct sheet *whole, struct for
         !sheet_field(&sheet, "call", NULL, &call, err))
         return false;
     form->call = call.value;
+    form->call_place = call.where;
     if (!words_length(call.value) || !strchr(call.value, '(') || !text_ends(call.value, ")"))
         return error_at(err, call.where, "expected a call, like softmax(x, y, rows, cols)");
     return true;

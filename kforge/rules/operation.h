@@ -51,6 +51,7 @@ struct form {
     struct conditions required;
     struct conditions unusual; /* each that holds puts a match further back */
     const char *call;          /* "softmax(x, y, rows, cols)" */
+    struct location call_place;
 };
 
 struct operation {

@@ -2,7 +2,6 @@
 #ifndef KFORGE_RULEBOOK_H
 #define KFORGE_RULEBOOK_H
 
-#include "base/embedded.h"
 #include "rules/advice.h"
 #include "rules/assemble.h"
 #include "rules/operation.h"
@@ -14,6 +13,7 @@ struct method {
     const struct advice *advice;
     const struct expr *when;
     struct assembly assembly;
+    bool own; /* some of its code is a project's */
 };
 
 struct rulebook {
@@ -25,8 +25,8 @@ struct rulebook {
     size_t method_count;
 };
 
-/* Takes the files under rules/ideas, operations, recipes and blocks, and borrows them. */
-bool rulebook_read(struct arena *arena, const struct embedded_file *files, size_t count,
-                   struct rulebook *book, struct error *err);
+/* Borrows the shelf's files. */
+bool rulebook_read(struct arena *arena, struct shelf shelf, struct rulebook *book,
+                   struct error *err);
 
 #endif

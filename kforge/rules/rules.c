@@ -212,19 +212,20 @@ static bool implement(struct reasoner *reasoner, struct arena *arena, const stru
     return true;
 }
 
-struct reasoner *rules_open(struct arena *arena, struct error *err)
+struct reasoner *rules_open(struct arena *arena, struct shelf shelf, struct error *err)
 {
     static const struct reasoner_ops ops = {.think = think, .implement = implement};
     struct rules *rules = arena_alloc(arena, 1, sizeof *rules);
     rules->reasoner = (struct reasoner){.ops = &ops, .name = "rules", .climbs = true};
-    bool read = rulebook_read(arena, embedded_files, embedded_count, &rules->book, err);
+    bool read = rulebook_read(arena, shelf, &rules->book, err);
     return read ? &rules->reasoner : NULL;
 }
 
-bool rules_hints(struct arena *arena, struct arch arch, struct strings *hints, struct error *err)
+bool rules_hints(struct arena *arena, struct shelf shelf, struct arch arch, struct strings *hints,
+                 struct error *err)
 {
     struct rulebook book;
-    if (!rulebook_read(arena, embedded_files, embedded_count, &book, err))
+    if (!rulebook_read(arena, shelf, &book, err))
         return false;
     *hints = (struct strings){0};
     for (size_t i = 0; i < book.advice_count; i++) {

@@ -2,12 +2,14 @@
 #ifndef KFORGE_RULES_H
 #define KFORGE_RULES_H
 
+#include "rules/shelf.h"
 #include "search/reasoner.h"
 
-/* Reads the built-in rules. The reasoner lives in `arena`. NULL on an error. */
-struct reasoner *rules_open(struct arena *arena, struct error *err);
+/* The reasoner lives in `arena`. NULL on an error. */
+struct reasoner *rules_open(struct arena *arena, struct shelf shelf, struct error *err);
 
-/* The built-in ideas for this kind of architecture, each as "family: text". */
-bool rules_hints(struct arena *arena, struct arch arch, struct strings *hints, struct error *err);
+/* The ideas for this kind of architecture, each as "family: text". */
+bool rules_hints(struct arena *arena, struct shelf shelf, struct arch arch, struct strings *hints,
+                 struct error *err);
 
 #endif

@@ -118,14 +118,14 @@ bool sheet_prose(struct arena *arena, const struct sheet *sheet, const char *key
     return true;
 }
 
-static bool check_names(struct arena *arena, const struct expr *expr, struct strings names,
-                        struct error *err)
+bool sheet_check_names(struct arena *arena, const struct expr *expr, struct strings names,
+                       struct error *err)
 {
     if (expr->kind == EXPR_NAME)
         return field_expect(arena, (struct field){.where = expr->where}, expr->name,
                             "name that is known here", names, err);
     for (size_t i = 0; i < expr->operand_count; i++)
-        if (!check_names(arena, expr->operands[i], names, err))
+        if (!sheet_check_names(arena, expr->operands[i], names, err))
             return false;
     return true;
 }
@@ -137,5 +137,5 @@ const struct expr *field_expr(struct arena *arena, struct field field, struct bi
     for (size_t i = 0; i < names.count; i++)
         strings_add(arena, &known, names.items[i].name);
     const struct expr *expr = expr_parse(arena, field.value, field.where, err);
-    return expr && check_names(arena, expr, known, err) ? expr : NULL;
+    return expr && sheet_check_names(arena, expr, known, err) ? expr : NULL;
 }

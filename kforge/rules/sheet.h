@@ -36,6 +36,9 @@ bool sheet_field(const struct sheet *sheet, const char *key, const char *otherwi
 bool sheet_prose(struct arena *arena, const struct sheet *sheet, const char *key,
                  struct field *field, struct error *err);
 
+bool sheet_check_names(struct arena *arena, const struct expr *expr, struct strings names,
+                       struct error *err);
+
 /* An expression that uses nothing but `names`. NULL on an error. */
 const struct expr *field_expr(struct arena *arena, struct field field, struct bindings names,
                               struct error *err);

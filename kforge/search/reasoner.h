@@ -49,7 +49,7 @@ struct draft {
     const char *source; /* a whole candidate, which may have knobs (kernel/knobs.h) */
     const char *how;    /* what sets it apart from the idea's other drafts; may be "" */
     const char *tag;    /* the reasoner's own note */
-    const char *author; /* which of the reasoner's models; may be NULL */
+    const char *author; /* which of the reasoner's models, or who else; NULL: kforge itself */
     const char *fault;  /* why `source` is no candidate, so that it fails untried; may be NULL */
 
     /* From the search. */

@@ -70,7 +70,7 @@ static bool run(struct arena *arena, const char *arch, const char *folder, struc
     struct kernel *kernels;
     size_t count;
     if (!arch_parse(arena, arch, &history.arch, err) ||
-        !rulebook_read(arena, embedded_files, embedded_count, &book, err) ||
+        !rulebook_read(arena, shelf_built_in(), &book, err) ||
         !scan_project(arena, &options, &kernels, &count, err))
         return false;
 

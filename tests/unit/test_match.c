@@ -7,7 +7,7 @@ static struct matches find(struct arena *arena, const char *lines, const char *p
 {
     struct rulebook book;
     struct error err;
-    assert_true(rulebook_read(arena, embedded_files, embedded_count, &book, &err));
+    assert_true(rulebook_read(arena, shelf_built_in(), &book, &err));
     const struct kernel *kernel = annotated(arena, lines, params, body);
     return match_find(arena, kernel, kernel->shapes, book.operations, book.operation_count);
 }

@@ -56,7 +56,7 @@ static void check_sample(struct arena *arena, const struct embedded_file *files)
 {
     struct rulebook book;
     struct error err;
-    if (!rulebook_read(arena, files, FILE_COUNT, &book, &err))
+    if (!rulebook_read(arena, (struct shelf){files, FILE_COUNT, 0}, &book, &err))
         fail_msg("%s: %s", err.place, err.message);
     assert_int_equal(book.method_count, 1);
     const struct method *method = book.methods;
@@ -142,7 +142,7 @@ static void mistakes_are_named_with_their_place(void **state)
 
         struct rulebook book;
         struct error err;
-        assert_false(rulebook_read(*state, files, FILE_COUNT, &book, &err));
+        assert_false(rulebook_read(*state, (struct shelf){files, FILE_COUNT, 0}, &book, &err));
         assert_contains(err.message, cases[i].message);
         assert_contains(err.place, cases[i].place);
     }

@@ -16,7 +16,8 @@ static struct climb start(struct arena *arena, const struct kernel *kernel, cons
                           const char *right)
 {
     struct error err;
-    struct climb climb = {arena, rules_open(arena, &err), .right = right, .share = 0.2};
+    struct climb climb = {arena, rules_open(arena, shelf_built_in(), &err), .right = right,
+                          .share = 0.2};
     assert_non_null(climb.rules);
     assert_true(arch_parse(arena, arch, &climb.history.arch, &err));
     climb.history.kernel = kernel;
@@ -271,7 +272,8 @@ static void hints_cover_the_families_of_one_target(void **state)
 {
     struct strings hints;
     struct error err;
-    assert_true(rules_hints(*state, (struct arch){"sm_90", true, 90}, &hints, &err));
+    assert_true(
+        rules_hints(*state, shelf_built_in(), (struct arch){"sm_90", true, 90}, &hints, &err));
     const char *all = strings_join(*state, hints, "\n");
     for (enum family family = 0; family < FAMILY_COUNT; family++)
         assert_contains(all, arena_printf(*state, "%s: ", family_name(family)));
