@@ -23,6 +23,8 @@ TIMEOUT = 600
 
 DYNAMIC_SHARED = re.compile(r"\bextern\s+([^;{}]*\bthread_local\b[^;{}]*?)(\w+)\s*\[\s*\]\s*;")
 SPECIFIERS = re.compile(r"\bthread_local\b|__attribute__\s*\(\(.*?\)\)\)?|\balignas\s*\(\w+\)")
+ASSEMBLY = re.compile(r'\basm\s*(?:volatile\s*)?\((?=\s*")')
+OPERAND = re.compile(r'"[+=]?[fhlr]"\s*(?=\()')
 NAME_AT_END = re.compile(r"(::\s*)?(\w+\s*::\s*)*\w*\s*$")
 
 
@@ -66,8 +68,37 @@ def translate_shared(declaration: re.Match[str]) -> str:
     return f"{element} *const {name} = ({element} *)emulation::dynamic_shared();"
 
 
+def translate_instruction(statement: str) -> str | None:
+    """The PTX in the blocks that stream: predicated loads and stores, and ex2."""
+    starts = [found.end() for found in OPERAND.finditer(statement)]
+    operands = [statement[at : partner(statement, at, "()", 1) + 1] for at in starts]
+    ptx = "".join(re.findall(r'"([^"]*)"', OPERAND.split(statement)[0]))
+
+    def named(text: str) -> list[str]:
+        return [operands[int(number)] for number in re.findall(r"%(\d+)", text)]
+
+    if not ptx and operands:
+        return "void()"
+    if found := re.fullmatch(r"ex2\.approx\.ftz\.f32 (.*);", ptx):
+        return "{} = exp2f({})".format(*named(found[1]))
+    if found := re.search(r"b32 p, (%\d+), 0; @p (ld|st)\.global\S* (.*)\[(%\d+)\](.*);", ptx):
+        wanted, address, *values = named(found[1] + found[4] + found[3] + found[5])
+        return f"emulation::{found[2]}_if({wanted}, {address}, {', '.join(values)})"
+    return None
+
+
+def translate_assembly(text: str) -> str:
+    for found in reversed(list(ASSEMBLY.finditer(text))):
+        end = partner(text, found.end() - 1, "()", 1) + 1
+        if code := translate_instruction(text[found.end() : end]):
+            text = text[: found.start()] + code + text[end:]
+    return text
+
+
 def translate(preprocessed: str) -> str:
-    return translate_launches(DYNAMIC_SHARED.sub(translate_shared, preprocessed))
+    return translate_launches(
+        DYNAMIC_SHARED.sub(translate_shared, translate_assembly(preprocessed))
+    )
 
 
 def execute(*argv: object, text: str = "", env: dict[str, str] | None = None) -> str:

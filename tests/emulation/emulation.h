@@ -107,4 +107,10 @@ template <typename T> struct Array {
 
 #define cudaLaunchKernelEx emulation::launch
 
+template <typename... Params>
+cudaError_t cudaFuncSetAttribute(void (*kernel)(Params...), cudaFuncAttribute attribute, int value)
+{
+    return cudaFuncSetAttribute((const void *)kernel, attribute, value);
+}
+
 #include "intrinsics.h"

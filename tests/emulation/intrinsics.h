@@ -26,6 +26,29 @@ template <typename T> T exchange(T *address, T value)
     return old;
 }
 
+// What predicated loads and stores in PTX become. As there, a vector is aligned to its size.
+inline void check_access(const void *address, size_t bytes)
+{
+    if (uintptr_t(address) % bytes)
+        fail("a misaligned access");
+}
+
+template <typename... T> void ld_if(int wanted, const void *from, T &...values)
+{
+    if (!wanted)
+        return;
+    check_access(from, (sizeof(T) + ...));
+    ((values = *(const T *)from, from = (const T *)from + 1), ...);
+}
+
+template <typename... T> void st_if(int wanted, void *to, T... values)
+{
+    if (!wanted)
+        return;
+    check_access(to, (sizeof(T) + ...));
+    ((*(T *)to = values, to = (T *)to + 1), ...);
+}
+
 template <typename T> using Same = std::common_type_t<T>;
 } // namespace emulation
 
