@@ -1,5 +1,6 @@
 #include "rules/match.h"
 
+#include "rules/clues.h"
 #include "source/lexer.h"
 
 #include <limits.h>
@@ -28,6 +29,7 @@ struct finder {
     size_t buffer_count;                     /* without scratch buffers, which need no role */
     double literals[MOST_LITERALS];
     size_t literal_count;
+    struct bindings clues;
     bool mentioned[FORM_MOST_NUMBER + 1]; /* by the reference or its extents */
     struct size numbers[FORM_MOST_NUMBER + 1];
     struct size integers[KERNEL_MOST_PARAMS]; /* the integer parameters, in their order */
@@ -213,7 +215,7 @@ static bool holds(const struct expr *condition, struct bindings names)
 static void check_sizes(struct finder *finder, struct match match)
 {
     const struct form *form = match.form;
-    match.names = form_names(finder->arena, form, match.sizes);
+    match.names = form_names(finder->arena, form, match.sizes, finder->clues);
     for (size_t i = 0; i < form->unusual.count; i++)
         match.doubt += holds(form->unusual.items[i], match.names) ? DOUBT_UNUSUAL : 0;
     for (size_t i = 0; i < form->required.count; i++)
@@ -223,11 +225,12 @@ static void check_sizes(struct finder *finder, struct match match)
 }
 
 /* Whether no requirement fails that can be worked out without the integer roles from `index` on. */
-static bool is_hopeful(struct arena *arena, const struct match *match, size_t index)
+static bool is_hopeful(const struct finder *finder, const struct match *match, size_t index)
 {
+    struct arena *arena = finder->arena;
     const struct form *form = match->form;
     struct arena_mark mark = arena_mark(arena);
-    struct bindings names = form_names(arena, form, match->sizes);
+    struct bindings names = form_names(arena, form, match->sizes, finder->clues);
     bool hopeful = true;
     for (size_t i = 0; hopeful && i < form->required.count; i++) {
         bool open = false;
@@ -252,7 +255,7 @@ static void try_integer(struct finder *finder, struct match match, size_t index,
 static void fill_integers(struct finder *finder, const struct match *match, size_t index)
 {
     finder->steps += STEPS_OF_CONDITIONS;
-    if (finder->steps > MOST_STEPS || !is_hopeful(finder->arena, match, index))
+    if (finder->steps > MOST_STEPS || !is_hopeful(finder, match, index))
         return;
     if (index == match->form->integer_count) {
         check_sizes(finder, *match);
@@ -329,13 +332,17 @@ static void deal_factors(struct finder *finder, const struct match *match, size_
 static void try_buffer(struct finder *finder, struct match match, size_t index,
                        const struct param *param)
 {
+    enum scalar type = match.form->buffers[index].type;
+    if (type == SCALAR_COUNT && match.type == SCALAR_COUNT)
+        match.type = param->type;
+    if (param->type != (type == SCALAR_COUNT ? match.type : type))
+        return;
     for (size_t i = 0; i < index; i++) {
-        if (match.buffers[i] == param || match.type != param->type)
+        if (match.buffers[i] == param)
             return;
         if (match.buffers[i] > param && match.buffers[i]->role == param->role)
             match.doubt += DOUBT_REORDERED;
     }
-    match.type = param->type;
     match.buffers[index] = param;
     size_t axes[SIZE_MOST_FACTORS] = {0};
     deal_factors(finder, &match, index, axes, 0);
@@ -345,6 +352,10 @@ static void fill_buffers(struct finder *finder, const struct match *match, size_
 {
     if (match->doubt > finder->most_doubt)
         return;
+    /* A type of its own is one that differs, so that two forms do not match alike. */
+    for (size_t i = 0; i < index; i++)
+        if (match->form->buffers[i].type == match->type && match->type != SCALAR_COUNT)
+            return;
     if (index == match->form->buffer_count) {
         if (!match->form->integer_count || match->doubt == finder->most_doubt)
             fill_integers(finder, match, 0);
@@ -361,7 +372,8 @@ static void fill_forms(struct finder *finder, const struct operation *op, bool i
     finder->most_doubt = most_doubt;
     for (const struct form *form = op->forms; form < op->forms + op->form_count; form++)
         if (form->buffer_count == finder->buffer_count && (form->integer_count > 0) == integers)
-            fill_buffers(finder, &(struct match){.operation = op, .form = form}, 0);
+            fill_buffers(finder,
+                         &(struct match){.operation = op, .form = form, .type = SCALAR_COUNT}, 0);
 }
 
 /* Integer roles multiply the work, so they go to the plainest readings of the extents first, and
@@ -425,7 +437,8 @@ struct matches match_find(struct arena *arena, const struct kernel *kernel,
                           const struct shape *shape, const struct operation *operations,
                           size_t operation_count)
 {
-    struct finder finder = {.arena = arena, .kernel = kernel};
+    struct finder finder = {
+        .arena = arena, .kernel = kernel, .clues = clues_find(arena, kernel->slice)};
     for (size_t i = 0; i < kernel->param_count; i++) {
         if (!needs_role(&kernel->params[i]))
             continue;

@@ -1,7 +1,7 @@
 /* match.h: the ways in which a reference's parameters could take an operation's roles. Pure.
  *
- * Only types, extents and literals count, never names. A match is a guess: whether the reference
- * behaves like the operation is for the judge to find out. */
+ * Only types, extents, literals and clues count, never names. A match is a guess: whether the
+ * reference behaves like the operation is for the judge to find out. */
 #ifndef KFORGE_MATCH_H
 #define KFORGE_MATCH_H
 
@@ -17,7 +17,7 @@ struct scalar_source {
 struct match {
     const struct operation *operation;
     const struct form *form;
-    enum scalar type; /* of every buffer */
+    enum scalar type; /* of every buffer whose role has none of its own */
     const struct param *buffers[FORM_MOST_ROLES];
     struct size sizes[FORM_MOST_ROLES];
     struct scalar_source scalars[FORM_MOST_ROLES];

@@ -1,5 +1,6 @@
 #include "rules/operation.h"
 
+#include "rules/clues.h"
 #include "rules/sheet.h"
 #include "rules/words.h"
 
@@ -7,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct bindings form_names(struct arena *arena, const struct form *form, const struct size *sizes)
+struct bindings form_names(struct arena *arena, const struct form *form, const struct size *sizes,
+                           struct bindings clues)
 {
     struct bindings names = {0};
     for (size_t i = 0; i < form->choices.count; i++)
@@ -23,6 +25,8 @@ struct bindings form_names(struct arena *arena, const struct form *form, const s
         varied += size_varies(size);
     }
     bindings_add(arena, &names, "varied_sizes", varied);
+    for (size_t i = 0; i < clues.count; i++)
+        bindings_add(arena, &names, clues.items[i].name, clues.items[i].value);
     return names;
 }
 
@@ -40,12 +44,43 @@ static size_t size_index(struct arena *arena, struct form *form, const char *nam
     return form->sizes.count - 1;
 }
 
+/* Takes a closing "as TYPE" off the field. */
+static bool read_type(struct arena *arena, struct field *field, enum scalar *type,
+                      struct error *err)
+{
+    struct strings words = text_split(arena, field->value, " \t"), known = {0};
+    *type = SCALAR_COUNT;
+    if (words.count < 3 || !text_equal(words.items[words.count - 2], "as"))
+        return true;
+    const char *name = words.items[words.count - 1];
+    for (enum scalar each = 0; each < SCALAR_COUNT; each++) {
+        strings_add(arena, &known, scalar_info[each].name);
+        if (text_equal(name, scalar_info[each].name))
+            *type = each;
+    }
+    words.count -= 2;
+    field->value = strings_join(arena, words, " ");
+    return field_expect(arena, *field, name, "type", known, err);
+}
+
+static bool has_element_type(const struct form *form)
+{
+    for (size_t i = 0; i < form->buffer_count; i++)
+        if (form->buffers[i].type == SCALAR_COUNT)
+            return true;
+    return false;
+}
+
 static bool read_buffer(struct arena *arena, struct field field, enum role role, struct form *form,
                         struct error *err)
 {
+    enum scalar type;
+    if (!read_type(arena, &field, &type, err))
+        return false;
     const char *text = without_blanks(arena, field.value);
     const char *at = text + words_length(text);
-    struct buffer_role buffer = {arena_strndup(arena, text, words_length(text)), role, NULL, 0};
+    struct buffer_role buffer = {arena_strndup(arena, text, words_length(text)), role, NULL, 0,
+                                 type};
     while (*at == '[') {
         const char *size = arena_strndup(arena, at + 1, words_length(at + 1));
         if (!words_is_name(size) || at[strlen(size) + 1] != ']')
@@ -124,7 +159,7 @@ static bool read_role(struct arena *arena, struct field field, struct form *form
 static bool read_conditions(struct arena *arena, const struct sheet *sheet, struct form *form,
                             struct error *err)
 {
-    struct bindings names = form_names(arena, form, NULL);
+    struct bindings names = form_names(arena, form, NULL, clues_find(arena, ""));
     for (const struct field *field = sheet->fields; field < sheet->fields + sheet->count; field++) {
         bool required = text_equal(field->key, "require");
         if (!required && !text_equal(field->key, "unusual"))
@@ -181,6 +216,8 @@ static bool read_form(struct arena *arena, const struct sheet *whole, struct for
         form->sizes.count > FORM_MOST_ROLES)
         return error_at(err, sheet.where, "an operation has at most %d buffers, scalars and sizes",
                         FORM_MOST_ROLES);
+    if (!has_element_type(form))
+        return error_at(err, sheet.where, "an operation needs a buffer without 'as TYPE'");
 
     struct field call;
     if (!read_conditions(arena, &sheet, form, err) ||

@@ -18,6 +18,7 @@ struct buffer_role {
     enum role role;
     size_t *sizes; /* its extents, outermost first, as indices into the form's sizes */
     size_t rank;
+    enum scalar type; /* SCALAR_COUNT: the element type, which all such roles share */
 };
 
 /* A floating scalar: a parameter, a literal of the reference, or else `otherwise`. */
@@ -64,7 +65,9 @@ bool operation_parse(struct arena *arena, const char *path, const char *text,
                      struct operation *operation, struct error *err);
 
 /* The form's choices; for each size `cols` its value, its largest as `MOST_COLS`, and
- * `varies_cols`; and how many vary, as `varied_sizes`. With `sizes` NULL, only the names count. */
-struct bindings form_names(struct arena *arena, const struct form *form, const struct size *sizes);
+ * `varies_cols`; and how many vary, as `varied_sizes`; and the clues. With `sizes` NULL, only the
+ * names count. */
+struct bindings form_names(struct arena *arena, const struct form *form, const struct size *sizes,
+                           struct bindings clues);
 
 #endif

@@ -1,6 +1,7 @@
 #include "rules/rulebook.h"
 
 #include "kernel/knobs.h"
+#include "rules/clues.h"
 
 #include <string.h>
 
@@ -54,7 +55,8 @@ static const struct operation *find_operation(struct arena *arena, const struct 
 static bool read_conditions(struct arena *arena, const struct knobs *knobs, struct method *method,
                             struct error *err)
 {
-    struct measures known = {.values = form_names(arena, method->operation->forms, NULL)};
+    struct measures known = {
+        .values = form_names(arena, method->operation->forms, NULL, clues_find(arena, ""))};
     measures_add_contract(arena, &known, SCALAR_F32, PRECISION_SAME);
     measures_add_device(arena, &known, (struct arch){.gpu = method->recipe->gpu},
                         &(struct device){0});
