@@ -69,3 +69,20 @@ def ask(program, project):
     """Puts questions to a model's provider, with no search around it."""
     driver = program.parent.parent / "drivers" / "ask"
     return Asker(driver, project) if driver.exists() else pytest.skip(f"{driver} is not built")
+
+
+@pytest.fixture
+def drafts(program, project):
+    """Writes the kernels, and then their drafts. Gives those files and their compiler flags."""
+    driver = program.parent.parent / "drivers" / "drafts"
+    if not driver.exists():
+        pytest.skip(f"{driver} is not built")
+
+    def write(kernels, arch, setting=0):
+        for name, text in kernels.items():
+            project.write(f"{name}.cu" if "__global__" in text else f"{name}.c", text)
+        folder = project.scratch / arch
+        flags = project.shell(driver, arch, folder, setting).out.split()
+        return sorted(folder.iterdir()), flags
+
+    return write

@@ -1,9 +1,9 @@
 #pragma once
-#include "blocks/pack.cuh"
-#include "blocks/rows.cuh"
+#include "blocks/launch.cuh"
+#include "blocks/narrow_pack.cuh"
 
 // `look_up(t)` gives the pack's entries in the operation's table t.
-template <int WIDTH, typename LookUp>
+template <typename Operation, int WIDTH, typename Map, typename LookUp>
 __device__ __forceinline__ Pack<WIDTH> map_pack(Map map, Pack<WIDTH> pack, LookUp look_up)
 {
     float entries[WIDTH][Operation::TABLES + 1];
@@ -20,8 +20,8 @@ __device__ __forceinline__ Pack<WIDTH> map_pack(Map map, Pack<WIDTH> pack, LookU
     return pack;
 }
 
-// One thread's COUNT elements, in registers, of a span of columns that TEAM threads share.
-// Neighbouring threads hold neighbouring packs, so that their accesses coalesce.
+// One thread's COUNT elements, as floats in registers, of a span of columns that TEAM threads
+// share. Neighbouring threads hold neighbouring packs, so that their accesses coalesce.
 template <int WIDTH, int COUNT, int TEAM> struct Fragment {
     static constexpr int PACKS = COUNT / WIDTH, STEP = TEAM * WIDTH, SPAN = TEAM * COUNT;
 
@@ -66,48 +66,25 @@ template <int WIDTH, int COUNT, int TEAM> struct Fragment {
         });
     }
 
-    template <Access ACCESS> __device__ Pack<WIDTH> fetch(const float *row, int i) const
+    template <Access ACCESS> __device__ Pack<WIDTH> fetch(const element_t *row, int i) const
     {
         return load_if<ACCESS, WIDTH>(has(i), address(row, i));
     }
 
-    template <Access ACCESS = Access::PLAIN> __device__ __forceinline__ void load(const float *row)
+    template <Access ACCESS = Access::PLAIN>
+    __device__ __forceinline__ void load(const element_t *row)
     {
         for_each_pack([&](int i) { packs[i] = fetch<ACCESS>(row, i); });
     }
 
-    template <Access ACCESS = Access::PLAIN>
-    __device__ __forceinline__ void write(const Operation &operation, Map map, float *row) const
+    template <Access ACCESS = Access::PLAIN, typename Operation, typename Map>
+    __device__ __forceinline__ void write(const Operation &operation, Map map, element_t *row) const
     {
         for_each_pack([&](int i) {
             const auto entries = [&](int t) {
                 return fetch<Access::CONSTANT>(operation.tables[t], i);
             };
-            store_if<ACCESS>(has(i), address(row, i), map_pack(map, packs[i], entries));
+            store_if<ACCESS>(has(i), address(row, i), map_pack<Operation>(map, packs[i], entries));
         });
     }
 };
-
-// Merges summaries that the whole warp can read. Every lane has the result.
-template <int COUNT> __device__ __forceinline__ Summary merge_list(const Summary *list)
-{
-    constexpr int LANES = smaller(power_of_two_from(COUNT), WARP);
-    const int lane = threadIdx.x % LANES;
-    Summary own = lane < COUNT ? list[lane] : empty_summary();
-#pragma unroll
-    for (int i = LANES; i < COUNT; i += LANES)
-        if (i + lane < COUNT)
-            own = merge(own, list[i + lane]);
-    return merge_lanes<LANES>(own);
-}
-
-// Every thread has the result. `slots` may be used again only after another barrier.
-template <int WARPS>
-__device__ __forceinline__ Summary merge_block(Summary own, Summary (&slots)[WARPS])
-{
-    own = merge_lanes<WARP>(own);
-    if (threadIdx.x % WARP == 0)
-        slots[threadIdx.x / WARP] = own;
-    __syncthreads();
-    return merge_list<WARPS>(slots);
-}

@@ -71,7 +71,7 @@ struct Map {
 
 struct Operation {
     static constexpr int TABLES = HAS_WEIGHT + HAS_BIAS; // arrays with an entry for each column
-    const float *tables[2];
+    const element_t *tables[2];
     float epsilon;
 
     __device__ Map map(Summary row) const
@@ -81,8 +81,9 @@ struct Operation {
     }
 };
 
-static int layer_norm(const float *x, const float *weight, const float *bias, float *y,
-                      long long rows, long long cols, float epsilon, cudaStream_t stream)
+static int layer_norm(const element_t *x, const element_t *weight, const element_t *bias,
+                      element_t *y, long long rows, long long cols, float epsilon,
+                      cudaStream_t stream)
 {
     return dispatch({{HAS_WEIGHT ? weight : bias, bias}, epsilon}, {x, y, rows, cols}, stream);
 }

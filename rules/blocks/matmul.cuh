@@ -1,4 +1,5 @@
 #pragma once
+#include "blocks/activate.cuh"
 #include "blocks/launch.cuh"
 
 #include <cuda_bf16.h>
@@ -6,25 +7,6 @@
 #include <type_traits>
 
 using sum_t = std::conditional_t<std::is_same_v<element_t, double>, double, float>;
-
-__device__ __forceinline__ sum_t activate(sum_t x)
-{
-    enum { NONE, RELU, GELU, GELU_TANH, SILU };
-    constexpr sum_t HALF = 0.5, ROOT_OF_HALF = 0.70710678118654752;
-    constexpr sum_t LINEAR = 0.79788456080286536, CUBIC = 0.044715;
-    switch (ACTIVATION) {
-    case RELU:
-        return x > 0 ? x : 0;
-    case GELU:
-        return HALF * x * (1 + erf(ROOT_OF_HALF * x));
-    case GELU_TANH:
-        return HALF * x * (1 + tanh(LINEAR * (x + CUBIC * x * x * x)));
-    case SILU:
-        return x / (1 + exp(-x));
-    default:
-        return x;
-    }
-}
 
 // Of an element of c, or of the corner of a tile.
 struct Place {

@@ -1,14 +1,15 @@
 #pragma once
 #include "blocks/launch.cuh"
+#include "blocks/vector.cuh"
 #include "blocks/warp.cuh"
 
 // An operation on rows sums a row up, in parts that it can merge, and then maps each element. A
-// schedule, process_rows, decides which thread does what, with loads that are WIDTH floats wide.
+// schedule, process_rows, decides which thread does what, with loads that are WIDTH elements wide.
 struct Operation;
 
 struct Rows {
-    const float *x; // may be y
-    float *y;
+    const element_t *x; // may be y
+    element_t *y;
     long long count, cols;
 };
 
@@ -21,6 +22,6 @@ static int dispatch(const Operation &operation, Rows rows, cudaStream_t stream)
         return 0;
     if (rows.cols > MOST_COLS)
         return DECLINED;
-    return rows.cols % 4 == 0 ? process_rows<4>(operation, rows, stream)
-                              : process_rows<1>(operation, rows, stream);
+    return rows.cols % VECTOR == 0 ? process_rows<VECTOR>(operation, rows, stream)
+                                   : process_rows<1>(operation, rows, stream);
 }

@@ -1,20 +1,10 @@
 #pragma once
-#include "blocks/device.cuh"
 #include "blocks/scratch.cuh"
+#include "blocks/split.cuh"
 #include "blocks/two_passes.cuh"
 
 // Blocks that run together have the same part of different rows, and so share the tables' entries
 // in the L2 cache.
-struct Split {
-    long long part_cols;
-    int parts;
-
-    template <typename Passes> __device__ Passes passes(int part, long long cols) const
-    {
-        return {part * part_cols, smaller((part + 1) * part_cols, cols)};
-    }
-};
-
 template <int WIDTH, int COUNT, int BLOCK>
 __global__ void __launch_bounds__(BLOCK) summarize_parts(Rows rows, Split split, Summary *summaries)
 {
@@ -43,16 +33,11 @@ __global__ void __launch_bounds__(BLOCK)
                rows.y + row * rows.cols);
 }
 
-// Cuts the rows so that each multiprocessor gets about `blocks_each` blocks.
 template <int WIDTH, int COUNT, int BLOCK>
 static int process_split_rows(const Operation &operation, Rows rows, int blocks_each,
                               cudaStream_t stream)
 {
-    const long long blocks = device_attribute(cudaDevAttrMultiProcessorCount) * blocks_each;
-    const long long tiles = divide_up(rows.cols, BLOCK * COUNT);
-    const long long tiles_each = divide_up(tiles, blocks > rows.count ? blocks / rows.count : 1);
-    const Split split = {tiles_each * BLOCK * COUNT, int(divide_up(tiles, tiles_each))};
-
+    const Split split = split_rows(rows.cols, BLOCK * COUNT, rows.count, blocks_each);
     Launch launch = {rows.count * split.parts, BLOCK, stream};
     return with_scratch<Summary>(launch.blocks, stream, [&](Summary *summaries) {
         if (int status = launch(summarize_parts<WIDTH, COUNT, BLOCK>, rows, split, summaries))

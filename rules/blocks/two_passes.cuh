@@ -1,12 +1,13 @@
 #pragma once
 #include "blocks/fragment.cuh"
+#include "blocks/summaries.cuh"
 
 // A block's two passes over the columns from `start` to `end`, in tiles of BLOCK * COUNT.
 template <int WIDTH, int COUNT, int BLOCK> struct TwoPasses {
     using Tile = Fragment<WIDTH, COUNT, BLOCK>;
     long long start, end;
 
-    __device__ __forceinline__ Summary read(const float *x) const
+    __device__ __forceinline__ Summary read(const element_t *x) const
     {
         __shared__ Summary slots[BLOCK / WARP];
         Summary own = empty_summary();
@@ -19,8 +20,8 @@ template <int WIDTH, int COUNT, int BLOCK> struct TwoPasses {
     }
 
     // Goes backwards, since what was read last is the likeliest to be in the L2 cache still.
-    __device__ __forceinline__ void write(const Operation &operation, Summary row, const float *x,
-                                          float *y) const
+    __device__ __forceinline__ void write(const Operation &operation, Summary row,
+                                          const element_t *x, element_t *y) const
     {
         const Map map = operation.map(row);
         const long long last = start + (end - start - 1) / Tile::SPAN * Tile::SPAN;

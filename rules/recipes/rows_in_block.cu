@@ -2,11 +2,11 @@
 //
 // @recipe
 //   format    1
-//   operation softmax layer_norm
+//   operation softmax log_softmax layer_norm rms_norm
 //   idea      hold_in_registers
 //   rung      2
 //   arch      sm_75+
-//   type      f32
+//   type      f32 f16 bf16
 //   how       a block for each row
 
 // tune ITEMS=8,16,32,64
@@ -15,6 +15,7 @@
 #include OPERATION
 
 #include "blocks/fragment.cuh"
+#include "blocks/summaries.cuh"
 
 constexpr int THREADS = WARP * divide_up(divide_up(MOST_COLS, ITEMS), WARP);
 constexpr int WARPS = THREADS / WARP;

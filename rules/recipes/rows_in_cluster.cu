@@ -3,11 +3,11 @@
 //
 // @recipe
 //   format    1
-//   operation softmax layer_norm
+//   operation softmax log_softmax layer_norm rms_norm
 //   idea      hold_in_cluster
 //   rung      3
 //   arch      sm_90+
-//   type      f32
+//   type      f32 f16 bf16
 //   how       a cluster for each row
 
 // tune BLOCKS=4,8,2 ITEMS=32,16,64
@@ -17,6 +17,7 @@
 
 #include "blocks/cluster.cuh"
 #include "blocks/fragment.cuh"
+#include "blocks/summaries.cuh"
 
 constexpr int BLOCK_COLS = divide_up(MOST_COLS, BLOCKS);
 constexpr int THREADS = WARP * divide_up(divide_up(BLOCK_COLS, ITEMS), WARP);

@@ -3,19 +3,21 @@
 //
 // @recipe
 //   format    1
-//   operation softmax layer_norm
+//   operation softmax log_softmax layer_norm rms_norm
 //   idea      hold_in_registers
 //   rung      2
 //   arch      sm_75+
-//   type      f32
+//   type      f32 f16 bf16
 //   how       a warp or part of one for each row
 
 // tune ITEMS=4,8,16,32 THREADS=128,64,256
-// require MOST_COLS <= 32 * ITEMS && (ITEMS == 4 || ITEMS < MOST_COLS)
+// require MOST_COLS <= 32 * ITEMS && ITEMS * element_bytes >= 16
+// require ITEMS * element_bytes == 16 || ITEMS < MOST_COLS
 
 #include OPERATION
 
 #include "blocks/fragment.cuh"
+#include "blocks/summaries.cuh"
 
 constexpr int ROW_LANES = power_of_two_from(divide_up(MOST_COLS, ITEMS));
 constexpr int BLOCK_ROWS = THREADS / ROW_LANES;

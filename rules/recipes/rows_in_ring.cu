@@ -4,7 +4,7 @@
 //
 // @recipe
 //   format    1
-//   operation softmax layer_norm
+//   operation softmax log_softmax layer_norm rms_norm
 //   idea      overlap_exchange
 //   rung      4
 //   arch      sm_80+
@@ -106,7 +106,7 @@ __global__ void __launch_bounds__(THREADS, 1)
             const auto entries = [&](int t) { return tables.entries[i][t]; };
             store_if<STREAM>(turn.has(0) && own.has(i),
                              own.address(rows.y + turn.row * rows.cols, i),
-                             map_pack(map, ring[slot * THREADS], entries));
+                             map_pack<Operation>(map, ring[slot * THREADS], entries));
             const float *x = rows.x + turn.at(copied / PACKS) * rows.cols;
             copy_async_if<STREAM>(turn.has(copied / PACKS) && own.has(copied % PACKS),
                                   &ring[slot * THREADS], own.address(x, copied % PACKS));

@@ -4,7 +4,7 @@
 //
 // @recipe
 //   format    1
-//   operation softmax layer_norm
+//   operation softmax log_softmax layer_norm rms_norm
 //   idea      hold_in_grid
 //   rung      3
 //   arch      sm_80+
@@ -77,7 +77,7 @@ template <int WIDTH> struct Holding {
                            : own.template fetch<Access::CONSTANT>(operation.tables[t], i);
             };
             store_if<Access::ONCE>(own.has(i), own.address(y, i),
-                                   map_pack(map, own.packs[i], entries));
+                                   map_pack<Operation>(map, own.packs[i], entries));
             own.packs[i] =
                 i < DIRECT ? load_if<Access::ONCE, WIDTH>(more && own.has(i), own.address(next, i))
                            : *staged(i);

@@ -3,11 +3,11 @@
 //
 // @recipe
 //   format    1
-//   operation softmax layer_norm
+//   operation softmax log_softmax layer_norm rms_norm
 //   idea      split_reductions
 //   rung      2
 //   arch      sm_75+
-//   type      f32
+//   type      f32 f16 bf16
 //   when      rows < 8 * units && cols > 8192
 //   how       two kernels over parts of rows
 

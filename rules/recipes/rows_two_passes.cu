@@ -2,11 +2,11 @@
 //
 // @recipe
 //   format    1
-//   operation softmax layer_norm
+//   operation softmax log_softmax layer_norm rms_norm
 //   idea      merge_passes
 //   rung      1
 //   arch      sm_75+
-//   type      f32
+//   type      f32 f16 bf16
 //   how       a block for each row
 
 // tune THREADS=1024,512,128 ITEMS=16

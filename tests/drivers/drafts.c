@@ -1,14 +1,21 @@
-/* drafts ARCH FOLDER: writes every recipe that fits a kernel of the project in the current folder,
- * at the best guess for its knobs, as FOLDER/KERNEL.RECIPE. It takes the likeliest match whose text
- * holds the kernel's hint, if there is one. It prints the flags that compile the files. The device
- * is imagined, so no hardware is needed. */
+/* drafts ARCH FOLDER [SETTING]: writes every recipe that fits a kernel of the project in the
+ * current folder as FOLDER/KERNEL.RECIPE. Its knobs are at the best guess, or that many settings on
+ * from it, so that -1 is the farthest. It takes the likeliest match whose text holds the kernel's
+ * hint, if there is one. It prints the flags that compile the files. The device is imagined, so no
+ * hardware is needed. */
 #include "base/file.h"
 #include "kernel/knobs.h"
 #include "rules/draft.h"
 #include "scan/scan.h"
 #include "target/toolchain.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+struct order {
+    const char *folder;
+    long setting;
+};
 
 static struct device imagine_device(struct arch arch)
 {
@@ -19,7 +26,7 @@ static struct device imagine_device(struct arch arch)
 }
 
 static bool write_draft(struct arena *arena, const struct history *history,
-                        const struct method *method, const struct match *match, const char *folder,
+                        const struct method *method, const struct match *match, struct order order,
                         struct error *err)
 {
     const char *source = draft_write(arena, history, method, match).source;
@@ -31,10 +38,12 @@ static bool write_draft(struct arena *arena, const struct history *history,
         !knobs_expand(arena, &knobs, (struct bindings){0}, &settings, &count, err))
         return false;
 
+    long at = (order.setting % (long)count + (long)count) % (long)count;
     struct buffer text = {0};
-    buffer_puts(&text, knobs_apply(arena, source, settings[0]));
-    bool written = file_write(arena_printf(arena, "%s/%s.%s", folder, history->kernel->name, name),
-                              text.data, text.length, err);
+    buffer_puts(&text, knobs_apply(arena, source, settings[at]));
+    bool written =
+        file_write(arena_printf(arena, "%s/%s.%s", order.folder, history->kernel->name, name),
+                   text.data, text.length, err);
     buffer_free(&text);
     return written;
 }
@@ -48,7 +57,7 @@ static const struct match *choose_match(struct matches matches, struct strings h
 }
 
 static bool write_drafts(struct arena *arena, const struct rulebook *book,
-                         const struct history *history, const char *folder, struct error *err)
+                         const struct history *history, struct order order, struct error *err)
 {
     struct matches matches =
         match_find(arena, history->kernel, history->shape, book->operations, book->operation_count);
@@ -56,15 +65,15 @@ static bool write_drafts(struct arena *arena, const struct rulebook *book,
     for (size_t i = 0; match && i < book->method_count; i++) {
         bool fits;
         if (!draft_fits(arena, history, &book->methods[i], match, &fits, err) ||
-            (fits && !write_draft(arena, history, &book->methods[i], match, folder, err)))
+            (fits && !write_draft(arena, history, &book->methods[i], match, order, err)))
             return false;
     }
     return true;
 }
 
-static bool run(struct arena *arena, const char *arch, const char *folder, struct error *err)
+static bool run(struct arena *arena, const char *arch, struct order order, struct error *err)
 {
-    struct scan_options options = {.root = path_real(arena, "."), .out = folder};
+    struct scan_options options = {.root = path_real(arena, "."), .out = order.folder};
     struct history history = {0};
     struct rulebook book;
     struct kernel *kernels;
@@ -78,7 +87,7 @@ static bool run(struct arena *arena, const char *arch, const char *folder, struc
     for (size_t i = 0; i < count; i++) {
         history.kernel = &kernels[i];
         history.shape = kernels[i].shapes;
-        if (!write_drafts(arena, &book, &history, folder, err))
+        if (!write_drafts(arena, &book, &history, order, err))
             return false;
     }
     puts(strings_join(arena, toolchain_winner_flags(arena, history.arch), " "));
@@ -89,8 +98,10 @@ int main(int argc, char **argv)
 {
     struct arena *arena = arena_new();
     struct error err;
-    bool done = argc == 3 ? run(arena, argv[1], argv[2], &err)
-                          : error_usage(&err, "usage: drafts ARCH FOLDER");
+    bool done = argc == 3 || argc == 4
+                    ? run(arena, argv[1],
+                          (struct order){argv[2], argc == 4 ? strtol(argv[3], NULL, 10) : 0}, &err)
+                    : error_usage(&err, "usage: drafts ARCH FOLDER [SETTING]");
     if (!done)
         error_print(&err, "error", stderr);
     arena_free(arena);

@@ -206,3 +206,210 @@ def convolution(name: str, planes: int, pool: int = 1, more: str = "") -> str:
             }}
         }}
     """
+
+
+def bare_kernel(name: str, real: str, lines: str, threads: str, params: str, body: str) -> str:
+    """CUDA, with `threads` threads that are numbered `t`. `lines` are separated by semicolons."""
+    header = {"__half": "cuda_fp16.h", "__nv_bfloat16": "cuda_bf16.h"}.get(real, "math.h")
+    annotation = "".join(f"//   {line.strip()}\n" for line in lines.split(";"))
+    return (
+        f"#include <float.h>\n#include <{header}>\ntypedef {real} real;\n"
+        f"// @kforge {name}\n{annotation}"
+        f"//   launch grid=(({threads}) / 64 + 1) block=(64)\n"
+        f"__global__ void {name}({params})\n{{\n"
+        f"    const int t = blockIdx.x * blockDim.x + threadIdx.x;\n"
+        f"    if (t >= {threads})\n        return;\n{body}\n}}\n"
+    )
+
+
+def root_mean_square(name: str, real: str, sizes: str, one_plus: bool = False) -> str:
+    """RMS norm, in place."""
+    hint = "ONE_PLUS=1" if one_plus else "rms_norm("
+    lines = f"inout h[tokens * dim]; in gain[dim]; {sizes}; hint {hint}"
+    body = f"""
+        real *own = h + t * dim;
+        double energy = 0;
+        for (int i = 0; i < dim; i++)
+            energy += (double)own[i] * (double)own[i];
+        for (int i = 0; i < dim; i++)
+            own[i] = ({int(one_plus)} + (double)gain[i]) * (double)own[i] /
+                     sqrt(2e-6 + energy / dim);"""
+    params = "const real *gain, int dim, real *h, int tokens"
+    return bare_kernel(name, real, lines, "tokens", params, body)
+
+
+def standard_scores(name: str, real: str, sizes: str) -> str:
+    """Layer norm, with a weight and no bias."""
+    lines = f"in raw[n][dim], gain[dim]; out z[n][dim]; {sizes}; hint 0.001f) HAS_WEIGHT=1"
+    body = """
+        double mean = 0, squares = 0;
+        for (int i = 0; i < dim; i++)
+            mean += (double)raw[t * dim + i] / dim;
+        for (int i = 0; i < dim; i++)
+            squares += pow((double)raw[t * dim + i] - mean, 2);
+        for (int i = 0; i < dim; i++)
+            z[t * dim + i] =
+                (double)gain[i] * ((double)raw[t * dim + i] - mean) / sqrt(squares / dim + 1e-3);"""
+    params = "real *z, const real *gain, const real *raw, int n, int dim"
+    return bare_kernel(name, real, lines, "n", params, body)
+
+
+PARTITION = """
+        double top = -INFINITY, mass = 0;
+        for (int i = 0; i < words; i++)
+            top = fmax(top, (double)row[i]);
+        for (int i = 0; i < words; i++)
+            mass += exp((double)row[i] - top);"""
+
+
+def likelihoods(name: str, real: str, sizes: str, logarithm: bool = True) -> str:
+    """Log-softmax, or softmax."""
+    hint = "log_softmax(" if logarithm else "softmax("
+    lines = f"in scores[n][words]; out odds[n][words]; {sizes}; hint {hint}"
+    value = "(double)row[i] - top - log(mass)" if logarithm else "exp((double)row[i] - top) / mass"
+    body = f"""
+        const real *row = scores + t * words;{PARTITION}
+        for (int i = 0; i < words; i++)
+            odds[t * words + i] = {value};"""
+    params = "int words, real *odds, const real *scores, int n"
+    return bare_kernel(name, real, lines, "n", params, body)
+
+
+def surprise(name: str, real: str, sizes: str, label: str = "int", total: int = 0) -> str:
+    """Cross entropy as floats: of each row, or their mean (1) or sum (2). -1 is no label."""
+    lines = f"in truth[n] range -1..words - 1, scores[n][words]; out nats[{1 if total else 'n'}]"
+    lines += f"; {sizes}" + (f"; hint TOTAL={total}" if total else "")
+    body = f"""
+        double sum = 0;
+        for (int r = t; r < {"n" if total else "t + 1"}; r++) {{
+            const real *row = scores + r * words;{PARTITION}
+            sum += truth[r] < 0 ? 0 : log(mass) + top - (double)row[truth[r]];
+        }}
+        nats[t] = sum / {"n" if total == 1 else 1};"""
+    params = f"float *nats, const {label} *truth, const real *scores, int n, int words"
+    return bare_kernel(name, real, lines, "1" if total else "n", params, body)
+
+
+CURVES = {
+    1: "fmax(v, 0.0)",
+    2: "v * erfc(-v / sqrt(2.0)) / 2",
+    3: "v / (1 + exp(-sqrt(8 / M_PI) * v * (1 + 0.044715 * v * v)))",
+    4: "v * (1 / (1 + exp(-v)))",
+    5: "1 / (1 + exp(-v))",
+    6: "tanh(v)",
+    7: "fmax(v, v * 0.2)",
+    8: "v < 0 ? exp(v) - 1 : v",
+    9: "v > 40 ? v : log(1 + exp(v))",
+}
+
+
+def neurons(name: str, real: str, curve: int, gated: bool = False) -> str:
+    """An activation: in place, or else times a second input."""
+    lines = "in up[n][3], pre[n][3]; out post[3 * n]" if gated else "inout post[n][3]"
+    call = "(pre, up, post, (long long)n * 3, 0) GATED=1 " if gated else ""
+    lines += f"; shape n=1001; vary n=0..3000; hint {call}ACTIVATION={curve}"
+    body = f"""
+        const double v = {"pre" if gated else "post"}[t];
+        post[t] = ({CURVES[curve]}) * {"(double)up[t]" if gated else 1};"""
+    params = "int n, real *post" + (", const real *up, const real *pre" if gated else "")
+    return bare_kernel(name, real, lines, "3 * n", params, body)
+
+
+def planar(name: str, real: str, sizes: str) -> str:
+    """Transposes in batches, from pixels of several bands to planes."""
+    bounds = " range 0..99999" if real == "int" else ""
+    lines = f"in mixed[n][pixels][bands]{bounds}; out planes[n][bands][pixels]; {sizes}"
+    body = """
+        const int band = t % bands, pixel = t / bands % pixels, image = t / bands / pixels;
+        planes[(image * bands + band) * pixels + pixel] = mixed[t];"""
+    params = "real *planes, const real *mixed, int bands, int pixels, int n"
+    return bare_kernel(name, real, lines + "; hint BATCHED=1", "n * pixels * bands", params, body)
+
+
+STATISTICS = {
+    0: ("0", "s + v", "s"),
+    1: ("0", "s + v", "s / days"),
+    2: ("-INFINITY", "v > s ? v : s", "s"),
+    3: ("INFINITY", "v < s ? v : s", "s"),
+    4: ("0", "s + v * v", "s"),
+    5: ("0", "s + v * v", "s / days"),
+    6: ("0", "s + v * v", "sqrt(s)"),
+}
+
+
+def statistic(name: str, real: str, kind: int, sizes: str, result: str = "real") -> str:
+    """A reduction over days: the middle axis if `sizes` has sites, or else the last."""
+    sites, axis = ("sites", "[sites]") if "sites" in sizes else ("1", "")
+    lines = f"in daily[years][days]{axis}; out yearly[years]{axis}; {sizes}"
+    start, step, end = STATISTICS[kind]
+    body = f"""
+        double s = {start};
+        for (int day = 0; day < days; day++) {{
+            const double v = daily[(t / {sites} * days + day) * {sites} + t % {sites}];
+            s = {step};
+        }}
+        yearly[t] = {end};"""
+    params = f"{result} *yearly, int days, const real *daily, int years" + ", int sites" * bool(
+        axis
+    )
+    hint = f"; hint REDUCTION={kind}" if kind else ""
+    return bare_kernel(name, real, lines + hint, f"years * {sites}", params, body)
+
+
+def projection(name: str, real: str, sizes: str, transposed: bool = False) -> str:
+    """A matrix times a vector, with a bias; or transposed, with both of a BLAS's factors."""
+    if transposed:
+        lines = f"in v[ins], w[ins][outs]; inout u[outs]; {sizes.replace('shape', 'shape p=2 q=3')}"
+        params, weight, end = "float p, float q", "i * outs + t", "p * s + q * (double)u[t]"
+    else:
+        lines = f"in v[ins], w[outs * ins], shift[outs]; out u[outs]; {sizes}"
+        params, weight, end = "const real *shift", "t * ins + i", "s + (double)shift[t]"
+    body = f"""
+        double s = 0;
+        for (int i = 0; i < ins; i++)
+            s += (double)w[{weight}] * (double)v[i];
+        u[t] = {end};"""
+    params = f"real *u, const real *v, const real *w, int ins, int outs, {params}"
+    return bare_kernel(name, real, lines + "; hint matvec(", "outs", params, body)
+
+
+def balances(name: str, real: str, sizes: str, opening: bool = False) -> str:
+    """Prefix sums: inclusive, or exclusive and in place."""
+    bounds = " range -999..9999" if real == "int" else ""
+    if opening:
+        lines, source = f"inout book[n][days]{bounds}; hint EXCLUSIVE=1", "book"
+    else:
+        lines, source = f"in flow[n][days]{bounds}; out book[n][days]; hint prefix_sum(", "flow"
+    body = f"""
+        double balance = 0;
+        for (int i = t * days; i < (t + 1) * days; i++) {{
+            const double after = balance + (double){source}[i];
+            book[i] = {"balance" if opening else "after"};
+            balance = after;
+        }}"""
+    params = "int days, int n, real *book" + ("" if opening else ", const real *flow")
+    return bare_kernel(name, real, f"{lines}; {sizes}", "n", params, body)
+
+
+def shrink(name: str, real: str, kind: int, span: int, hop: int, edge: int, bands: int = 1) -> str:
+    """Pooling: the maximum (0), the mean (1), or the mean of what is inside (2)."""
+    oh, ow = (f"(({side} + {2 * edge - span}) / {hop} + 1)" for side in "hw")
+    last, layout = (f"[{bands}]", " CHANNELS_LAST=1") if bands > 1 else ("", "")
+    lines = f"in big[n][2][h][w]{last}; out small[n][2][{oh}][{ow}]{last}; shape n=3 h=23 w=38"
+    lines += f"; vary n=0..4 h={span}..40 w={span}..70"
+    lines += f"; hint {span}, {hop}, {edge}, 0){layout} " + (
+        f"POOLING={kind}" if kind else "FLOOR=1"
+    )
+    body = f"""
+        const int x = t / {bands} % {ow}, y = t / {bands} / {ow} % {oh};
+        const int plane = t / {bands} / {ow} / {oh};
+        const int v0 = y * {hop} - {edge}, u0 = x * {hop} - {edge};
+        double top = -FLT_MAX, sum = 0, seen = 0;
+        for (int v = max(v0, 0); v < min(v0 + {span}, h); v++)
+            for (int u = max(u0, 0); u < min(u0 + {span}, w); u++) {{
+                const double pixel = big[((plane * h + v) * w + u) * {bands} + t % {bands}];
+                top = fmax(top, pixel), sum += pixel, seen++;
+            }}
+        small[t] = {("top", f"sum / {span * span}", "sum / seen")[kind]};"""
+    params = "real *small, const real *big, int w, int h, int n"
+    return bare_kernel(name, real, lines, f"n * 2 * {oh} * {ow} * {bands}", params, body)

@@ -4,6 +4,7 @@ import platform
 import re
 import shutil
 
+import operations as op
 import pytest
 from emitted import plant
 from operations import attention, convolution, dense_layer, layer_norm, linear, softmax, update
@@ -34,23 +35,26 @@ GPU_KERNELS |= {
     "conv": convolution("conv", 3, more="vary count=1..9"),
     "pooled": convolution("pooled", 19, pool=3),
 }
-
-
-@pytest.fixture
-def drafts(program, project):
-    """Writes the kernels, and then their drafts. Gives those files and their compiler flags."""
-    driver = program.parent.parent / "drivers" / "drafts"
-    if not driver.exists():
-        pytest.skip(f"{driver} is not built")
-
-    def write(kernels, arch):
-        for name, text in kernels.items():
-            project.write(f"{name}.cu" if "__global__" in text else f"{name}.c", text)
-        folder = project.scratch / arch
-        flags = project.shell(driver, arch, folder).out.split()
-        return sorted(folder.iterdir()), flags
-
-    return write
+STREAMING = {
+    "rms_fp16": (op.root_mean_square, "__half", "shape tokens=301 dim=1000"),
+    "rms_fp32": (op.root_mean_square, "float", "shape tokens=33 dim=50000"),
+    "odds_bf16": (op.likelihoods, "__nv_bfloat16", "shape n=33 words=50257"),
+    "losses": (op.surprise, "float", "shape n=301 words=4099"),
+    "mean_loss": (op.surprise, "__half", "shape n=33 words=20000", "long", 1),
+    "gelu_fp32": (op.neurons, "float", 2),
+    "gated_bf16": (op.neurons, "__nv_bfloat16", 4, True),
+    "turn_fp32": (op.planar, "float", "shape n=3 pixels=1001 bands=77"),
+    "turn_fp16": (op.planar, "__half", "shape n=3 pixels=1000 bands=76"),
+    "row_max": (op.statistic, "float", 2, "shape years=3 days=100001"),
+    "column_mean": (op.statistic, "__half", 1, "shape years=2 days=999 sites=328", "float"),
+    "project": (op.projection, "__nv_bfloat16", "shape outs=999 ins=1000"),
+    "project_back": (op.projection, "float", "shape outs=301 ins=4099", True),
+    "closing": (op.balances, "float", "shape n=3 days=100004"),
+    "opening": (op.balances, "int", "shape n=301 days=4099", True),
+    "max_pool": (op.shrink, "float", 0, 3, 2, 1),
+    "inside_pool": (op.shrink, "__half", 2, 3, 2, 1, 5),
+}
+GPU_KERNELS |= {name: write(name, *options) for name, (write, *options) in STREAMING.items()}
 
 
 @pytest.fixture(scope="module")

@@ -2,6 +2,9 @@
 #include "rules/match.h"
 #include "rules/rulebook.h"
 
+/* Code that suggests an operation on rows. */
+#define PASSES "for (;;) for (;;) for (;;) expf(0);"
+
 static struct matches find(struct arena *arena, const char *lines, const char *params,
                            const char *body)
 {
@@ -75,16 +78,16 @@ static void extents_are_grouped_into_rows_and_columns(void **state)
 {
     const char *params = "const float *x, float *y, int b, int c, int w";
     assert_string_equal(
-        likeliest(*state, "in x[b][c][w]; out y[b * c * w]; shape b=2 c=3 w=4", params, ""),
+        likeliest(*state, "in x[b][c][w]; out y[b * c * w]; shape b=2 c=3 w=4", params, PASSES),
         "softmax(x, y, (long long)b * c, w); softmax(x, y, b, (long long)c * w)");
     assert_string_equal(
-        likeliest(*state, "in x[b][c][w]; out y[b][c][w]; shape b=2 c=1 w=4", params, ""),
+        likeliest(*state, "in x[b][c][w]; out y[b][c][w]; shape b=2 c=1 w=4", params, PASSES),
         "softmax(x, y, (long long)b * c, w)");
 }
 
 static void a_vector_is_one_row(void **state)
 {
-    assert_string_equal(likeliest(*state, "inout v[n]; shape n=9", "float *v, int n", ""),
+    assert_string_equal(likeliest(*state, "inout v[n]; shape n=9", "float *v, int n", PASSES),
                         "softmax(v, v, 1, n) IN_PLACE=1");
 }
 
@@ -96,7 +99,7 @@ static void an_epsilon_is_a_literal_or_a_parameter(void **state)
         likeliest(*state, lines, params, "y[0] = 1.0f / (x[0] + 0.000001 + 0x1e) + 1e-6f;"),
         "layer_norm(x, g, h, y, 2, (long long)8 * 4, 1e-06f) HAS_WEIGHT=1 HAS_BIAS=1");
     assert_string_equal(likeliest(*state, "in x[r][c]; out y[r][c]; shape r=2 c=3 e=0.01",
-                                  "const float *x, float *y, int r, int c, float e", ""),
+                                  "const float *x, float *y, int r, int c, float e", PASSES),
                         "layer_norm(x, NULL, NULL, y, r, c, e)");
 }
 
@@ -114,16 +117,16 @@ static void a_size_that_varies_must_be_the_same_everywhere(void **state)
 {
     const char *params = "const float *x, float *y, int r, int c, int d";
     const char *lines = "in x[r][c]; out y[r][d]; shape r=2 c=3 d=3";
-    assert_string_equal(likeliest(*state, lines, params, ""), "softmax(x, y, r, c)");
+    assert_string_equal(likeliest(*state, lines, params, PASSES), "softmax(x, y, r, c)");
     assert_string_equal(
-        likeliest(*state, arena_printf(*state, "%s; vary c=1..9", lines), params, ""), "");
+        likeliest(*state, arena_printf(*state, "%s; vary c=1..9", lines), params, PASSES), "");
 }
 
 static void the_largest_size_follows_the_bounds(void **state)
 {
     struct matches matches =
         find(*state, "in x[r][c + 1]; out y[r][c + 1]; shape r=2 c=3; vary c=1..99",
-             "const float *x, float *y, int r, int c", "");
+             "const float *x, float *y, int r, int c", PASSES);
     struct error err;
     long long most;
     assert_true(expr_eval(expr_parse(*state, "MOST_COLS * 10 + cols", (struct location){0}, &err),
@@ -155,11 +158,30 @@ static void a_pool_that_leaves_the_same_extents_is_tried_too(void **state)
     assert_contains(found, "3, 3, 1, 0, 3, 2, 7, 7)) RELU=1");
 }
 
+static void a_role_may_have_a_type_of_its_own(void **state)
+{
+    const char *lines = "in x[r][c], t[r] range 0..4; out y[r]; shape r=3 c=5";
+    const char *body = "logf(expf(0));";
+    assert_string_equal(likeliest(*state, lines, "float *x, long *t, float *y, int r, int c", body),
+                        "cross_entropy(x, (const long long *)t, y, r, c) LONG_LABELS=1");
+    assert_string_equal(
+        likeliest(*state, lines, "float *x, short *t, float *y, int r, int c", body), "");
+}
+
+static void clues_come_from_calls_and_not_from_names(void **state)
+{
+    const char *lines = "inout v[n]; shape n=9", *params = "float *v, int n";
+    assert_string_equal(likeliest(*state, lines, params, "float erf = 0; /* erf(1) */"),
+                        "activation(v, NULL, v, n, 0) IN_PLACE=1 ACTIVATION=1");
+    assert_string_equal(likeliest(*state, lines, params, "erff(1);"),
+                        "activation(v, NULL, v, n, 0) IN_PLACE=1 ACTIVATION=2");
+}
+
 static void near_misses_have_no_match(void **state)
 {
     static const char *const cases[][2] = {
         {"in x[r][c]; out y[r][c]", "const float *x, double *y"},
-        {"in x[r][c]; out y[r]", "const float *x, float *y"},
+        {"in x[r][c]; out y[r + 1]", "const float *x, float *y"},
         {"in x[r][c]; out y[r][c], sums[r]", "const float *x, float *y, float *sums"},
         {"in x[r][c], z[r][c]; out y[r][c + 1]", "const float *x, const float *z, float *y"},
         {"in x[r][c], w[c + 1]; out y[r][c]", "const float *x, const float *w, float *y"},
@@ -189,6 +211,8 @@ int main(void)
         UNIT_TEST(the_largest_size_follows_the_bounds),
         UNIT_TEST(a_stride_and_a_padding_are_parameters_or_numbers),
         UNIT_TEST(a_pool_that_leaves_the_same_extents_is_tried_too),
+        UNIT_TEST(a_role_may_have_a_type_of_its_own),
+        UNIT_TEST(clues_come_from_calls_and_not_from_names),
         UNIT_TEST(near_misses_have_no_match),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

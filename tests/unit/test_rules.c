@@ -181,6 +181,36 @@ static void activations_are_tried_once_the_plain_product_has_failed(void **state
     assert_int_equal(climb.history.attempt_count, 6);
 }
 
+#define LOOPS "for (;;) for (;;) for (;;) {}"
+
+static void clues_keep_the_probes_few(void **state)
+{
+    static const struct {
+        const char *lines, *body, *right;
+        size_t trials;
+    } cases[] = {
+        {"in x[r][c]; out y[r][c]", LOOPS "expf(0);", "as softmax(", 1},
+        {"in x[r][r]; out y[r][r]", LOOPS "expf(0);", "as softmax(", 1},
+        {"in x[c]; out y[c]", LOOPS "expf(0);", "as softmax(", 1},
+        {"in x[r][c]; out y[r][c]", LOOPS "logf(expf(0));", "as log_softmax(", 2},
+        {"in x[r][c]; out y[r][c]", LOOPS "sqrtf(1e-5f);", "as layer_norm(", 3},
+        {"in x[c]; out y[c]", "for (;;) expf(0);", "ACTIVATION=4", 3},
+        {"in x[r][c]; out y[c][r]", "", "as transpose(", 2},
+        {"in x[r][c]; out y[c]", LOOPS, "REDUCTION=2", 4},
+        {"in x[r][c]; out y[r][c]", LOOPS, "as prefix_sum(", 3},
+        {"in x[3][r][c]; out y[3][r / 2][c / 2]", LOOPS, "2, 2, 0, 0) POOLING=1", 2},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *lines = arena_printf(*state, "%s; shape r=90 c=64; fixed r c", cases[i].lines);
+        const struct kernel *kernel =
+            annotated(*state, lines, "const float *x, float *y, int r, int c", cases[i].body);
+        struct climb climb = start(*state, kernel, "sm_90", cases[i].right);
+        const char *hows = next_round(&climb);
+        if (!climb.best || climb.history.attempt_count != cases[i].trials)
+            fail_msg("for '%s', round 1 tried:\n%s\n", cases[i].right, hows);
+    }
+}
+
 static void an_unsupported_type_gets_no_idea(void **state)
 {
     struct climb climb = start(
@@ -290,6 +320,7 @@ int main(void)
         UNIT_TEST(unlikely_matches_wait_and_none_is_tried_twice),
         UNIT_TEST(a_product_climbs_as_far_as_its_type_and_architecture_allow),
         UNIT_TEST(activations_are_tried_once_the_plain_product_has_failed),
+        UNIT_TEST(clues_keep_the_probes_few),
         UNIT_TEST(an_unsupported_type_gets_no_idea),
         UNIT_TEST(the_adapter_avoids_the_recipes_names),
         UNIT_TEST(rewrites_stack_until_none_is_left),

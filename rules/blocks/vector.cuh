@@ -1,0 +1,3 @@
+#pragma once
+
+constexpr int VECTOR = 16 / sizeof(element_t); // elements in the widest access
