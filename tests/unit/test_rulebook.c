@@ -117,6 +117,8 @@ static void mistakes_are_named_with_their_place(void **state)
         {IDEA, "{time}", "{hurry}", "wide.idea:8:5", "'hurry' is no measure"},
         {IDEA, "shows ld.128", "target cpu", "wide.idea:9:8", "given on line 3 already"},
         {OPERATION, "x[n]", "x[n + 1]", "scale.op:3:4", "like x[rows][cols]"},
+        {OPERATION, "y[n]", "y[n] as float", "scale.op:5:5", "'float' is no type"},
+        {OPERATION, "[n]\n", "[n] as i32\n", "scale.op:1", "a buffer without 'as TYPE'"},
         {OPERATION, "0,1", "0,on", "scale.op:2:8", "'on' is no integer"},
         {OPERATION, "if SHIFT", "if SHIFTS", "scale.op:4:16", "did you mean 'SHIFT'?"},
         {OPERATION, "0.5..8", "0.5", "scale.op:6:8", "literal LOW..HIGH"},
