@@ -13,6 +13,9 @@ L2 errors against FP64.
 The floor is the longer of two times: the bytes of all buffers at the rate of a large copy, and the
 operations at the rate of PyTorch's large matrix product, both measured in this run. FP32 matmul
 counts as three FP16 products. The gain over the naive reference is the judge's, from the search.
+
+The winners are those in `cache/`. The built-in rules found them from the naive references in
+`examples/headline`, with no model.
 """
 
 HEADER = (
@@ -52,11 +55,19 @@ class Result:
         return f"| {' | '.join(cells)} |"
 
 
+def headlines(results: list[Result]) -> list[Result]:
+    """The first size of each workload."""
+    first: dict[str, Result] = {}
+    for result in results:
+        first.setdefault(result.title, result)
+    return list(first.values())
+
+
 def draw_chart(path: Path, machine: str, results: list[Result]) -> None:
     """Bars start at eager's speed, so that a loss points to the left."""
     from matplotlib import figure, ticker
 
-    chart = figure.Figure(figsize=(11, 1.2 + 0.45 * len(results)), layout="constrained")
+    chart = figure.Figure(figsize=(8, 1.2 + 0.5 * len(results)), layout="constrained")
     axes = chart.subplots()
     for label, shift, speeds in (
         ("kforge", -0.2, [each.eager.seconds / each.ours.seconds for each in results]),
@@ -65,8 +76,7 @@ def draw_chart(path: Path, machine: str, results: list[Result]) -> None:
         places = [index + shift for index in range(len(results))]
         bars = axes.barh(places, [speed - 1 for speed in speeds], 0.4, left=1, label=label)
         axes.bar_label(bars, [f"{speed:.2f}×" for speed in speeds], padding=3, fontsize=8)
-    labels = [f"{each.title}\n{each.sizes}" for each in results]
-    axes.set_yticks(range(len(results)), labels, fontsize=8)
+    axes.set_yticks(range(len(results)), [each.title for each in results])
     axes.set_ylim(len(results) - 0.5, -0.5)
     axes.set_xscale("log", base=2)
     axes.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:g}×"))
@@ -80,13 +90,16 @@ def draw_chart(path: Path, machine: str, results: list[Result]) -> None:
 
 def write_page(path: Path, machine: str, samples: int, results: list[Result]) -> None:
     """The chart goes beside the page."""
-    chart = path.with_suffix(".svg")
+    chart, main = path.with_suffix(".svg"), headlines(results)
     parts = [
         "# Benchmarks",
         f"{machine}.",
         f"![Speed over PyTorch eager]({chart.name})",
-        "\n".join([HEADER, *(result.row() for result in results)]),
+        "\n".join([HEADER, *(result.row() for result in main)]),
+        "## Other sizes",
+        "\n".join([HEADER, *(result.row() for result in results if result not in main)]),
+        "## Method",
         METHOD.format(samples=samples),
     ]
     path.write_text("\n\n".join(parts), encoding="utf-8")
-    draw_chart(chart, machine, results)
+    draw_chart(chart, machine, main)
