@@ -1,20 +1,21 @@
 #include "rewrite/helpers.h"
 
 #include "rewrite/effects.h"
+#include "rewrite/inlining.h"
 #include "rewrite/settle.h"
 #include "rewrite/value.h"
 
-enum { DEEPEST = 4, LARGEST = 400 /* nodes that one call may become */ };
+enum {
+    DEEPEST = 4,
+    LARGEST = 400, /* nodes that one call may become */
+    LARGEST_CALLER = 2000,
+};
 
 /* NULL unless it is a number. */
 static const char *result_type(const struct program *program, const struct function *helper)
 {
-    struct strings words = text_split(program->arena, helper->head, " "), kept = {0};
-    for (size_t i = 0; i < words.count; i++)
-        if (!word_among(words.items[i], "inline extern __inline__ __forceinline__ __host__"))
-            strings_add(program->arena, &kept, words.items[i]);
-    const char *type = value_plain_type(program, strings_join(program->arena, kept, " "));
-    bool plain = !word_within(type, "template __noinline__ __attribute__");
+    const char *type = value_plain_type(program, value_result_type(program, helper));
+    bool plain = !word_within(type, "template __attribute__");
     return plain && value_size_of_type(program, type) ? type : NULL;
 }
 
@@ -104,6 +105,7 @@ static struct node *written_out(const struct program *program, const struct func
 
 void helpers_write_out(const struct program *program, struct function *function)
 {
+    inlining_expand(program, function, LARGEST_CALLER);
     bool changed = true;
     for (int depth = 0; changed && depth < DEEPEST; depth++) {
         struct nodes calls = node_find(program->arena, function->body, NODE_CALL);

@@ -34,7 +34,11 @@ static bool can_expand(const struct program *program, const struct function *cal
                        !word_within(node->type, "const");
         bool hidden = node->kind == NODE_NAME && !function_variable(program, callee, node->text) &&
                       function_variable(program, caller, node->text);
-        if (early || lasting || hidden || node_is(node, NODE_CALL, callee->name) ||
+        bool stays =
+            word_within(node->type, "__shared__") ||
+            (node->kind == NODE_DECLARE && node->count > 1 && function_param(callee, node->text) &&
+             word_within(callee->head, "__device__"));
+        if (early || lasting || stays || hidden || node_is(node, NODE_CALL, callee->name) ||
             (node->kind == NODE_DECLARE && text_ends(node->type, "&")))
             return false;
     }
@@ -76,15 +80,6 @@ static bool can_stand_in(const struct program *program, const struct function *c
                       value_plain_type(program, param->type));
 }
 
-static const char *result_type(const struct program *program, const struct function *callee)
-{
-    struct strings words = text_split(program->arena, callee->head, " "), kept = {0};
-    for (size_t i = 0; i < words.count; i++)
-        if (!word_among(words.items[i], "static inline extern __host__ __device__"))
-            strings_add(program->arena, &kept, words.items[i]);
-    return strings_join(program->arena, kept, " ");
-}
-
 static void expand(const struct program *program, const struct function *caller,
                    const struct function *callee, struct node *block, size_t at)
 {
@@ -103,7 +98,7 @@ static void expand(const struct program *program, const struct function *caller,
     if (node_is(last, NODE_JUMP, "return")) {
         node_remove(arena, copy, copy->count - 1);
         if (last->kids[0]->kind != NODE_EMPTY) {
-            *call = *node_cast(arena, result_type(program, callee), last->kids[0]);
+            *call = *node_cast(arena, value_result_type(program, callee), last->kids[0]);
             node_add(arena, copy, statement);
         }
     }

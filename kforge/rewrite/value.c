@@ -68,6 +68,16 @@ const char *value_element_type(const struct program *program, const struct node 
                : NULL;
 }
 
+const char *value_result_type(const struct program *program, const struct function *function)
+{
+    struct strings words = text_split(program->arena, function->head, " "), kept = {0};
+    for (size_t i = 0; i < words.count; i++)
+        if (!word_among(words.items[i], "static inline extern constexpr __inline__ __forceinline__ "
+                                        "__noinline__ __host__ __device__"))
+            strings_add(program->arena, &kept, words.items[i]);
+    return strings_join(program->arena, kept, " ");
+}
+
 int value_size_of_type(const struct program *program, const char *type)
 {
     type = value_plain_type(program, type);

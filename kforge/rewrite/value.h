@@ -38,6 +38,9 @@ enum number value_kind_of_type(const struct program *program, const char *type);
 enum number value_kind(const struct program *program, const struct function *function,
                        const struct node *expression);
 
+/* The function's head without its specifiers: "unsigned int". */
+const char *value_result_type(const struct program *program, const struct function *function);
+
 /* The value as a variable of that type would hold it: itself, or a cast of it. */
 struct node *value_converted(const struct program *program, const struct function *function,
                              const char *type, struct node *value);

@@ -200,3 +200,26 @@ __global__ void slope(const unsigned char *image, short *out, int height, int wi
         out[y * width + x] =
             pixel_at(image, x + 1, y, width, height) - pixel_at(image, x - 1, y - 1, width, height);
 }
+
+static __device__ __forceinline__ float inner(const float *a, const float *b, int n)
+{
+    float sum = 0;
+    for (int i = 0; i < n; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+// @kforge cosines
+//   in     x[rows][n], query[n]
+//   out    y[rows]
+//   shape  rows=19 n=72
+//   launch grid=(cdiv(rows, 32)) block=(32)
+__global__ void cosines(const float *x, const float *query, float *y, int rows, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= rows)
+        return;
+    float sum = inner(x + i * n, query, n);
+    const float length = inner(&x[i * n], &x[i * n], n);
+    y[i] = sum / sqrtf(length);
+}
