@@ -41,6 +41,9 @@ const struct flavor flavors[] = {
 
 const size_t flavor_count = COUNT_OF(flavors);
 
+const struct flavor sparse_flavor = {"sparse values", PATTERN_SPARSE, PATTERN_EVEN,
+                                     {0, 1},          {0, 1},         FLAVOR_HARD};
+
 /* Beyond these a literal is a stand-in for infinity or zero, not a threshold. */
 static const double LEAST_LITERAL = 1e-12, MOST_LITERAL = 1e6;
 

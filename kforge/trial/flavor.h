@@ -28,6 +28,9 @@ struct flavor {
 extern const struct flavor flavors[];
 extern const size_t flavor_count;
 
+/* Its results are small beside its inputs, which shows the error of an approximation. */
+extern const struct flavor sparse_flavor;
+
 /* What the reference's code and contract say about the data that it should be tried on. */
 struct diet {
     const struct kernel *kernel;

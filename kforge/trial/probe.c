@@ -10,6 +10,7 @@ enum {
     RANDOM_SHAPES = 32,
     MIXTURES = 16,
     OTHER_VALUES = 5,
+    LEAST_SCALING = 6,
     MOST_GROWTH = 16, /* over the tuned footprint, for the shapes that are not required */
     SMALL_FOOTPRINT = 16 << 20,
 };
@@ -349,6 +350,38 @@ static void add_free(const struct draft_plan *draft, size_t index, int choices)
     }
 }
 
+/* A series or a table may serve only while the floating scalars are large, or small. With `only`,
+ * just that one moves. */
+static void add_scaled(const struct draft_plan *draft, const struct flavor *flavor, bool larger,
+                       const struct param *only)
+{
+    struct probe probe = planner_ordinary(draft->planner);
+    probe.flavor = flavor;
+    probe.scalars = SCALARS_FREE;
+    probe.wild = probe.extra = true;
+    for (size_t i = 0; i < draft->kernel->param_count; i++) {
+        const struct param *param = &draft->kernel->params[i];
+        if (!is_free(param) || !scalar_info[param->type].floating || (only && param != only))
+            continue;
+        double tuned = probe.shape.values[i].real;
+        double factor = LEAST_SCALING * (1 + random_uniform(planner_draw(draft->planner)));
+        double value = larger ? copysign(fmax(fabs(tuned), 1), tuned) * factor : tuned / factor;
+        if (move_scalar(draft, &probe.shape, i, value))
+            probe.changed = param;
+    }
+    if (probe.changed)
+        add(draft, probe);
+}
+
+static void add_scalings(const struct draft_plan *draft)
+{
+    for (int larger = 1; larger >= 0; larger--) {
+        for (size_t i = 0; i < draft->kernel->param_count; i++)
+            add_scaled(draft, flavors, larger, &draft->kernel->params[i]);
+        add_scaled(draft, &sparse_flavor, larger, NULL);
+    }
+}
+
 /* Some faults need two things at once: a tail that forgets `alpha`, or two flags that are both set.
  * Unusual data gets only the mildest of the other values. */
 static void add_mixture(const struct draft_plan *draft, bool unusual)
@@ -432,6 +465,7 @@ bool planner_plan(struct planner *planner, struct arena *arena, bool thorough, s
         return true;
 
     add_ragged_ends(&draft);
+    add_scalings(&draft);
     for (int i = 0; i < MIXTURES; i++)
         add_mixture(&draft, i % 2);
     add_ragged_wirings(&draft, wirings);

@@ -126,3 +126,17 @@ def test_a_pass_says_what_was_left_out(project):
     )["same"]
     assert verdict["outcome"] == "passed"
     assert "no other value of n" in verdict["evidence"]
+
+
+def test_a_lone_row_is_sure_to_start_with_a_mask(project):
+    body = f"{EACH} y[i] = x[i] > 0 ? x[i] : 0;"
+    verdicts = verdicts_on(
+        project,
+        ["in x[n]", "out y[n]", "shape n=4099"],
+        "const float *x, float *y, int n",
+        body,
+        honest=body,
+        from_the_first=body + " y[n - 1] += x[0] - x[0];",
+    )
+    assert verdicts["honest"]["outcome"] == "passed", verdicts["honest"]
+    assert_wrong(verdicts["from_the_first"], "masked with -inf")

@@ -12,6 +12,7 @@ enum pattern {
     PATTERN_UNIFORM,  /* between the bounds */
     PATTERN_ROWS,     /* a bell whose scale, up to `spread`, and centre change from row to row */
     PATTERN_OUTLIERS, /* a bell in which a few values are `spread` times as large */
+    PATTERN_SPARSE,   /* zeros, but for a few values from a bell */
     PATTERN_WHOLE,    /* a few small whole numbers: ties and zeros */
     PATTERN_LITERALS, /* at and around `literals` */
     PATTERN_MASKED,   /* a bell with minus infinity in it, though never a whole row */
@@ -63,11 +64,13 @@ ANYWHERE double fill_near_literal(const struct fill *fill, uint64_t choice, doub
     }
 }
 
-/* Masks single elements and, as a causal mask would, the start or the end of a row. */
+/* Masks single elements and, as a causal mask would, the start or the end of a row. Rows take
+ * turns, so that even a single one is sure to start with a mask. */
 ANYWHERE bool fill_is_masked(const struct fill *fill, uint64_t index, uint64_t choice)
 {
-    uint64_t row = random_at(~fill->seed, index / fill->row), column = index % fill->row;
-    uint64_t kept = (row >> 8) % fill->row;
+    uint64_t row = index / fill->row, column = index % fill->row;
+    uint64_t kept = (random_at(~fill->seed, row) >> 8) % fill->row;
+    kept += kept == 0 && row == 0 && fill->row > 1;
     return column != kept &&
            (choice % 8 == 0 || (row % 3 == 0 && column < kept) || (row % 3 == 1 && column > kept));
 }
@@ -86,6 +89,8 @@ ANYWHERE double fill_real(const struct fill *fill, uint64_t index, uint64_t bits
         return fill_by_rows(fill, index, bell);
     case PATTERN_OUTLIERS:
         return choice % 64 == 0 ? bell * fill->spread : bell;
+    case PATTERN_SPARSE:
+        return choice % 64 == 0 ? bell * fill->spread : 0;
     case PATTERN_WHOLE:
         return rint(fill->centre + bell);
     case PATTERN_LITERALS:
