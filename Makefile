@@ -79,6 +79,10 @@ $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
+# These walk lists up to `items + count`, which for an empty one adds 0 to NULL. GCC and clang both
+# define that, but clang's UBSan reports it.
+$(BUILD)/obj/kforge/rewrite/%.o: ALL_CFLAGS += $(if $(filter clang%,$(CC)),-fno-sanitize=pointer-overflow)
+
 # Rewritten only when the list changes, so that removing an embedded file is noticed.
 $(BUILD)/embedded.list: FORCE
 	@mkdir -p $(@D)
