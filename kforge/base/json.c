@@ -76,7 +76,9 @@ const char *json_string(const struct json *object, const char *key, const char *
 double json_number(const struct json *object, const char *key, double fallback)
 {
     const cJSON *value = unwrap(json_get(object, key));
-    return value && cJSON_IsNumber(value) ? value->valuedouble : fallback;
+    /* 1e999 reads as infinity, which could not be written back. */
+    bool usable = value && cJSON_IsNumber(value) && isfinite(value->valuedouble);
+    return usable ? value->valuedouble : fallback;
 }
 
 long long json_integer(const struct json *object, const char *key, long long fallback)

@@ -24,13 +24,15 @@ static void only_one_whole_value_parses(void **state)
 
 static void readers_fall_back_on_whatever_is_wrong(void **state)
 {
-    struct json *value = parse("{\"s\": \"text\", \"n\": 7, \"huge\": 1e300, \"b\": true}");
+    struct json *value =
+        parse("{\"s\": \"text\", \"n\": 7, \"huge\": 1e300, \"endless\": 1e999, \"b\": true}");
     assert_string_equal(json_copy_string(*state, value, "s", ""), "text");
     assert_string_equal(json_string(value, "n", "fallback"), "fallback");
     assert_string_equal(json_string(value, "S", "fallback"), "fallback");
     assert_int_equal(json_integer(value, "n", -1), 7);
     assert_int_equal(json_integer(value, "huge", -1), -1);
     assert_int_equal(json_integer(json_get(json_get(value, "none"), "deeper"), "n", -1), -1);
+    assert_true(json_number(value, "endless", -1) == -1);
     assert_true(json_bool(value, "b", false));
     assert_false(json_bool(value, "n", false));
     assert_string_equal(json_key(json_next(json_first(value))), "n");
