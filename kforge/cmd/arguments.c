@@ -37,6 +37,7 @@ const struct option options[] = {
     {0, "quick", NULL, NULL, FIELD(quick), "try", "only the cheap checks that steer a search"},
     {'o', "output", "FILE", read_word, FIELD(output), "report",
      "where to write the page; - is standard output"},
+    {0, "torch", NULL, NULL, FIELD(torch), "init", "annotate the class Model in each Python FILE"},
     {0, "all", NULL, NULL, FIELD(all), "cache", "push or export every project's entries"},
     {0, "unbeaten", NULL, NULL, FIELD(unbeaten), "cache", "also push entries that have no winner"},
     {0, "max-size", "SIZE", assignment_size, FIELD(max_size), "cache",

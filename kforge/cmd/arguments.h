@@ -14,6 +14,7 @@ struct arguments {
     const char *output, *generate; /* NULL: not given */
     int jobs;                      /* 0: one for each core */
     bool dry_run, quiet, verbose, json, help, version, lib, link, brief, keep, quick, all, unbeaten;
+    bool torch;
     double max_size, max_age; /* in bytes and seconds; 0: not given */
 };
 

@@ -3,6 +3,7 @@
 #include "cmd/command.h"
 #include "cmd/idle.h"
 #include "cmd/lookup.h"
+#include "cmd/modules.h"
 #include "cmd/tuner.h"
 #include "emit/emit.h"
 
@@ -87,7 +88,7 @@ bool build_project(const struct project *project, enum goal goal, struct error *
     /* A build that fails for a miss leaves no references behind for a later step to link. */
     bool hit =
         goal != GOAL_BUILD || project->config.miss != MISS_FAIL || check_misses(project, jobs, err);
-    if (hit && !emit(project, jobs, &changed, err))
+    if (hit && (!modules_describe(project, err) || !emit(project, jobs, &changed, err)))
         return false;
     bool summarised = changed || !project->arguments->brief || project->arguments->json;
     if (summarised)

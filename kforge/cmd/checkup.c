@@ -2,6 +2,9 @@
 
 #include "base/file.h"
 #include "cmd/reasoners.h"
+#include "pytorch/helper.h"
+#include "scan/module.h"
+#include "scan/walk.h"
 #include "store/upkeep.h"
 #include "target/toolchain.h"
 #include "trial/jail.h"
@@ -64,6 +67,28 @@ static void check_compilers(const struct visit *visit, bool wants_gpu)
     else
         record(visit, "compute-sanitizer", HEALTH_LIMITED,
                "absent, so finalists are judged without it", "install the whole CUDA Toolkit");
+}
+
+static bool has_module(const struct visit *visit)
+{
+    struct scan_options scan = project_scan_options(visit->project);
+    struct strings paths = {0};
+    struct error ignored; /* a build reports it */
+    bool walked = walk_project(visit->arena, &scan, &paths, &ignored);
+    for (size_t i = 0; walked && i < paths.count; i++)
+        if (module_is_file(paths.items[i]))
+            return true;
+    return false;
+}
+
+static void check_pytorch(const struct visit *visit)
+{
+    const char *version = helper_version(visit->arena);
+    if (version)
+        record(visit, "PyTorch", HEALTH_OK, version, NULL);
+    else
+        record(visit, "PyTorch", HEALTH_LIMITED, "absent, so modules must come from a cache",
+               HELPER_ADVICE);
 }
 
 static void check_gpus(const struct visit *visit)
@@ -221,6 +246,8 @@ bool checkup_run(const struct project *project, struct checkup *checkup, struct 
 
     *checkup = (struct checkup){0};
     check_compilers(&visit, wants_gpu);
+    if (has_module(&visit))
+        check_pytorch(&visit);
     check_gpus(&visit);
     for (size_t i = 0; i < count; i++)
         check_arch(&visit, archs[i]);

@@ -26,7 +26,7 @@ const struct command commands[] = {
     {"makefile", "", 0, 0, makefile_run, .settings_only = true,
      .failure_text = "kforge-makefile-failed",
      .help = "for a Makefile's line 'include $(shell kforge makefile)'"},
-    {"init", "", 0, 0, init_run, .settings_only = true,
+    {"init", "[FILE...]", 0, SIZE_MAX, init_run, .settings_only = true,
      .help = "write a kforge.conf, and print drafts of annotations"},
     {"doctor", "", 0, 0, doctor_run, .changes_nothing = true, .settings_only = true,
      .help = "say what is present, what is missing, and how to get it"},

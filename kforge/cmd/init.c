@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "cmd/command.h"
 #include "cmd/conf.h"
-#include "cmd/project.h"
+#include "cmd/modules.h"
 #include "scan/proposal.h"
 
 #include <string.h>
@@ -76,14 +76,17 @@ static void print_drafts(const struct project *project, struct proposals proposa
 bool init_run(const struct project *project, struct error *err)
 {
     bool written;
+    struct strings files = project->arguments->operands;
+    if (project->arguments->torch != (files.count > 0))
+        return error_usage(err, "use 'kforge init', or 'kforge init --torch FILE...'");
     struct scan_options scan = project_scan_options(project);
     struct proposals proposals;
-    if (!write_conf(project, &written, err) ||
+    if (!modules_adopt(project, files, err) || !write_conf(project, &written, err) ||
         !proposals_find(project->arena, &scan, &proposals, err))
         return false;
     if (project->arguments->json)
         project_print_json(project, to_json(written, proposals));
-    else
+    else if (proposals.count || !files.count)
         print_drafts(project, proposals);
     return true;
 }

@@ -35,9 +35,10 @@ static bool take_pin(const struct project *project, struct job *job, const struc
 static void take_answer(const struct project *project, struct job *job, const struct entry *entry)
 {
     job->entry = entry;
-    job->why = entry       ? NULL
-               : job->arch ? explain_miss(project, job)
-                           : "it is CUDA, and arch lists no GPU";
+    job->why = entry                 ? NULL
+               : job->arch           ? explain_miss(project, job)
+               : job->kernel->module ? "it has 16-bit floats, and arch lists no GPU"
+                                     : "it is CUDA, and arch lists no GPU";
 }
 
 /* Asks the cache about all the jobs that have no entry yet. */

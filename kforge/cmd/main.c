@@ -10,6 +10,7 @@
  *     fleet                   runners: trials on other machines, and on several GPUs
  *     trial                   compiles, confines, checks and times candidates
  *     scan, target            files to kernels; architectures and compilers
+ *     pytorch                 reads and runs PyTorch modules, through Python
  *     kernel, source          what a kernel is; the lexer
  *     base                    arenas, errors, files, processes, JSON
  */

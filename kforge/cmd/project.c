@@ -5,6 +5,7 @@
 #include "base/jobserver.h"
 #include "cmd/command.h"
 #include "cmd/flags.h"
+#include "cmd/modules.h"
 #include "cmd/veto.h"
 #include "rules/rulebook.h"
 #include "scan/walk.h"
@@ -88,7 +89,8 @@ static bool read_rules(struct project *project, struct error *err)
 
 bool project_load(struct project *project, struct error *err)
 {
-    return read_kernels(project, err) && read_rules(project, err) && open_cache(project, err);
+    return read_kernels(project, err) && read_rules(project, err) && open_cache(project, err) &&
+           modules_bind(project, err);
 }
 
 /* As for make, a -j of our own sets the jobserver aside. */

@@ -1,6 +1,7 @@
 #include "cmd/recheck.h"
 
 #include "base/file.h"
+#include "pytorch/helper.h"
 #include "report/describe.h"
 #include "target/toolchain.h"
 
@@ -122,6 +123,9 @@ static const char *settle(const struct check *check)
 {
     const struct project *project = check->project;
     const char *result = project_recall(project, CHECK_TOPIC, check_name(check));
+    /* A hit needs no Python, so a module without it is checked as if its hardware were absent. */
+    if (!result && check->runs && check->job->kernel->module && !helper_version(project->arena))
+        return settle(&(struct check){project, check->job, check->shape, check->toolkit, false});
     if (result || !project->read_only)
         return result ? result : run_check(check);
     check->job->remark =

@@ -85,6 +85,14 @@ static void try_route(struct writer *writer, const struct route *route)
     buffer_printf(out, "    }\n%s", route->arch.gpu ? "" : "#endif\n");
 }
 
+/* Only PyTorch can run a module, so its callers get an error instead. */
+static void write_refusal(struct writer *writer)
+{
+    struct strings names = text_split(writer->arena, writer->arguments, ", ");
+    wrap_code(&writer->body, "    (void)%s;", strings_join(writer->arena, names, ", (void)"));
+    buffer_printf(&writer->body, "    return %d; /* cudaErrorNotSupported */\n", KERNEL_UNSERVED);
+}
+
 static void write_body(struct writer *writer, const char *name, const char *fallback)
 {
     const struct dispatcher *dispatcher = writer->dispatcher;
@@ -97,17 +105,21 @@ static void write_body(struct writer *writer, const char *name, const char *fall
     for (size_t i = 0; i < dispatcher->route_count; i++)
         try_route(writer, &dispatcher->routes[i]);
     buffer_puts(out, "\n    kforge_fall_back(&kforge_call);\n");
+    if (!fallback) {
+        write_refusal(writer);
+        return;
+    }
     wrap_code(out, "    return %s(%s);", fallback, writer->arguments);
     declare(writer, fallback);
 }
 
-static void write_heading(struct buffer *out, const char *name, bool bridged)
+static void write_heading(struct buffer *out, const char *name, bool bridged, bool module)
 {
     wrap_open_heading(out);
     wrap_paragraph(out, "",
-                   "%s takes the first winner that was tested for the call, or else the "
-                   "reference. A guard returns its objection, or NULL.%s",
-                   name,
+                   "%s takes the first winner that was tested for the call, or else %s. A "
+                   "guard returns its objection, or NULL.%s",
+                   name, module ? "returns an error" : "the reference",
                    bridged ? " The reference is plain code, so what follows the dispatcher runs "
                              "it on copies in host memory."
                            : "");
@@ -119,7 +131,7 @@ char *dispatcher_text(struct arena *arena, const struct dispatcher *dispatcher)
 {
     const struct kernel *kernel = dispatcher->kernel;
     const char *name = dispatcher->name;
-    bool bridged = dispatcher->gpu && kernel->language != LANGUAGE_CUDA;
+    bool bridged = dispatcher->gpu && kernel->language != LANGUAGE_CUDA && !kernel->module;
     struct unit bridge = bridged ? unit_bridge(arena, kernel) : (struct unit){0};
     struct writer writer = {
         .arena = arena,
@@ -130,7 +142,7 @@ char *dispatcher_text(struct arena *arena, const struct dispatcher *dispatcher)
     write_body(&writer, name, bridged ? bridge.entry : dispatcher->reference);
 
     struct buffer out = {0};
-    write_heading(&out, name, bridged);
+    write_heading(&out, name, bridged, kernel->module != NULL);
     buffer_printf(&out, "\n%s", buffer_finish(&writer.declarations, arena));
     for (size_t i = 0; i < kernel->shape_count; i++)
         if (writer.guards[i].call)

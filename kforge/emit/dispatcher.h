@@ -17,7 +17,7 @@ struct dispatcher {
     const struct kernel *kernel;
     bool gpu;
     const char *name;
-    const char *reference; /* the entry function of its unit */
+    const char *reference; /* the entry function of its unit; NULL for a module */
     struct route *routes;  /* in the order that they are tried */
     size_t route_count;
 };

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "emit/archive.h"
+#include "emit/dropin.h"
 #include "emit/output.h"
 
 #include <errno.h>
@@ -102,10 +103,10 @@ static bool emit_locked(struct arena *arena, const struct emit_options *options,
         !write_files(arena, options->out, outputs, changed, err))
         return false;
     if (options->library && archive_update(arena, options, outputs, changed, err))
-        return true;
+        return dropin_link(arena, options, changed, err);
     /* A library of older sources would link without complaint, and run an older kernel. */
     if (*changed)
-        *changed += archive_discard(arena, options->out);
+        *changed += archive_discard(arena, options->out) + dropin_discard(arena, options->out);
     return !options->library;
 }
 

@@ -61,11 +61,22 @@ static void add_types(struct buffer *out, struct arena *arena, const struct emit
         buffer_printf(out, "typedef struct %s %s;\n", structs.items[i], structs.items[i]);
 }
 
+/* A module's sizes are in no parameter, so callers need to be told them. */
+static void add_sizes(struct buffer *out, struct arena *arena, const struct kernel *kernel)
+{
+    struct strings lines = text_split(arena, kernel_contract(arena, kernel), "\n");
+    buffer_printf(out, "/* The module %s. A call that no winner serves returns %d.\n",
+                  kernel->function, KERNEL_UNSERVED);
+    buffer_printf(out, " *   %s\n */\n", strings_join(arena, lines, "\n *   "));
+}
+
 static void add_functions(struct buffer *out, struct arena *arena,
                           const struct emit_options *options, const struct kernel *kernel)
 {
     const char *on_device = header_name(arena, options, kernel, true);
     buffer_putc(out, '\n');
+    if (kernel->module)
+        add_sizes(out, arena, kernel);
     if (header_offers(options, kernel, true))
         wrap_code(out, "%s;", unit_declaration(arena, kernel, on_device, true));
     else

@@ -4,6 +4,7 @@
 #include "emit/buildfile.h"
 #include "emit/copy.h"
 #include "emit/dispatcher.h"
+#include "emit/dropin.h"
 #include "emit/fence.h"
 #include "emit/header.h"
 #include "target/toolchain.h"
@@ -41,9 +42,11 @@ static struct output portable_source(const struct lister *lister, const char *st
     };
 }
 
-/* Returns its entry function. */
+/* Returns its entry function. A module has no copy, and gives NULL. */
 static const char *add_reference(struct lister *lister, const struct kernel *kernel)
 {
+    if (kernel->module)
+        return NULL;
     struct unit unit = unit_reference(lister->arena, kernel);
     struct output output = portable_source(
         lister, arena_printf(lister->arena, "%s.ref", kernel->name), unit.language, kernel->flags);
@@ -187,6 +190,7 @@ bool output_list(struct arena *arena, const struct emit_options *options, struct
         if (!check_name(arena, options, options->kernels[i].kernel, err) ||
             !add_kernel(&lister, &options->kernels[i], err))
             return false;
+    dropin_list(arena, options, &lister.outputs);
     /* Last, so that a build which sees a new list finds the sources too. */
     add_text(&lister, "kforge.cmake", buildfile_cmake(arena, options, lister.outputs));
     add_text(&lister, "kforge.mk", buildfile_make(arena, options, lister.outputs));

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-_Static_assert(sizeof(struct kernel) == 312 && sizeof(struct param) == 216 &&
+_Static_assert(sizeof(struct kernel) == 336 && sizeof(struct param) == 216 &&
                    sizeof(struct shape) == 1064 && sizeof(struct judge_options) == 96,
                "a member that trials need must be carried here; then raise WIRE_PROTOCOL");
 
@@ -223,7 +223,7 @@ static void carry_lists(struct parcel parcel, struct kernel *kernel)
     *parcel.sound &= kernel->param_count <= KERNEL_MOST_PARAMS;
 }
 
-/* Hints, and what the key was made from, are no concern of a trial's. */
+/* Hints, a module's trace, and what the key was made from are no concern of a trial's. */
 static const struct kernel *carry_kernel(struct parcel parcel, const struct kernel *given)
 {
     struct kernel *kernel = arena_alloc(parcel.arena, 1, sizeof *kernel);
@@ -241,6 +241,8 @@ static const struct kernel *carry_kernel(struct parcel parcel, const struct kern
     kernel->inputs = carry_optional(parcel, "inputs", kernel->inputs);
     kernel->slice = carry_text(parcel, "slice", kernel->slice);
     kernel->added = carry_optional(parcel, "added", kernel->added);
+    kernel->module = carry_optional(parcel, "module", kernel->module);
+    kernel->module_contract = carry_optional(parcel, "module_contract", kernel->module_contract);
     kernel->path = carry_text(parcel, "path", kernel->path);
     kernel->file_hash = carry_hash(parcel, "file_hash", kernel->file_hash);
     kernel->flags = carry_strings(parcel, "flags", kernel->flags);

@@ -3,6 +3,7 @@
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 const char *const role_names[] = {
     [ROLE_IN] = "in", [ROLE_OUT] = "out", [ROLE_INOUT] = "inout", [ROLE_SCRATCH] = "scratch"};
@@ -11,6 +12,12 @@ const char *const precision_names[] = {[PRECISION_SAME] = "same",
                                        [PRECISION_TF32] = "tf32",
                                        [PRECISION_FP16] = "fp16",
                                        [PRECISION_BF16] = "bf16"};
+
+bool kernel_material_fits(const char *own, const char *stored)
+{
+    const char *end = strstr(own, KERNEL_MATERIAL_END);
+    return end ? strncmp(own, stored, (size_t)(end + 1 - own)) == 0 : text_equal(own, stored);
+}
 
 bool param_is_buffer(const struct param *param)
 {

@@ -15,6 +15,7 @@ enum {
     KERNEL_MOST_PARAMS = 64,
     KERNEL_MOST_POINTER_CASES = 8, /* optional buffers and aliases */
     KERNEL_ALIGNMENT = 16, /* bytes; what winners are tested at and the guard asks of pointers */
+    KERNEL_UNSERVED = 801, /* cudaErrorNotSupported: a module's function has no winner to call */
     KERNEL_DECLINED = -1,  /* what a winner returns, having done nothing, to pass a call on */
 };
 
@@ -100,11 +101,23 @@ struct kernel {
     struct hash file_hash; /* of its bytes when it was scanned */
     struct strings flags;  /* the project's, for compiling the slice, with absolute paths */
 
+    /* Of a PyTorch module, and otherwise NULL: JSON, as scan/module.h and pytorch/contract.h say.
+     * Its slice is Python, which is only ever read, and its language says where it can run. Until
+     * it has a contract, it has no parameters. */
+    const char *module, *module_contract;
+    const char *trace; /* the operators that the module runs, one a line; NULL for a trial */
+
     const char *material; /* the text that is hashed */
     struct hash key;
     struct key_part *parts; /* to explain why a key changed */
     size_t part_count;
 };
+
+/* What follows this in a module's material is not compared. */
+#define KERNEL_MATERIAL_END "\nend of what is compared\n"
+
+/* Whether a stored material is that of the kernel whose material is `own`. */
+bool kernel_material_fits(const char *own, const char *stored);
 
 bool param_is_buffer(const struct param *param);
 bool param_is_read(const struct param *param);     /* in or inout */

@@ -87,7 +87,9 @@ static const char *task_text(const struct prompter *prompter)
     const char *hints =
         kernel->hints.count ? FILL(arena, "hints", {"hints", bullets(arena, kernel->hints)}) : "";
     return FILL(arena, "task", {"name", kernel->name}, {"function", kernel->function},
-                {"reference", fenced(arena, languages[kernel->language], kernel->slice)},
+                {"kind", kernel->module ? "PyTorch module" : "function"},
+                {"reference", fenced(arena, kernel->module ? "python" : languages[kernel->language],
+                                     kernel->slice)},
                 {"contract", fenced(arena, "", kernel_contract(arena, kernel))},
                 {"declaration", fenced(arena, program_language(history), declaration)},
                 {"parameters", facts_parameters(arena, history)}, {"hints", hints},

@@ -67,6 +67,10 @@ static void put_contract(struct arena *arena, struct buffer *out, struct jobs jo
         on_gpu |= jobs.items[i].arch && jobs.items[i].arch->gpu;
     buffer_printf(out, "%s, at %s:%d, has the key %s\n", kernel->name, kernel->where.file,
                   kernel->where.line, kernel->key.hex);
+    if (kernel->module && !kernel->module_contract) {
+        buffer_puts(out, "  The next build reads its contract off the module.\n");
+        return;
+    }
     for (int gpu = kernel->language == LANGUAGE_CUDA; gpu <= on_gpu; gpu++)
         buffer_printf(out, "  %s;\n",
                       unit_declaration(arena, kernel, unit_public_name(arena, kernel, gpu), gpu));

@@ -568,6 +568,8 @@ static bool parse_line(struct parser *parser)
         return error_at(parser->err, here(parser), "'%s' is given twice", word);
     if (line->once)
         strings_add(parser->arena, &parser->seen, word);
+    APPEND(parser->arena, parser->annotation->words.items, parser->annotation->words.count,
+           (struct mention){.name = word, .where = here(parser)});
     parser->line = line;
     parser->line_start = skip_spaces(parser->at);
     parser->at = parser->line_start + strlen(word);

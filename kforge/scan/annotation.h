@@ -37,6 +37,7 @@ struct annotation {
     const struct comment *comment;
     struct location where; /* of "@kforge" */
     const char *name;      /* NULL: the function's */
+    struct mentions words; /* the first of each line */
     struct mention inputs, context;
     struct mentions buffers, varied, fixed, privates, template_arguments;
     struct mentions optional, aliases; /* an alias's input is its `text`, which stands at `low` */

@@ -114,14 +114,11 @@ static void note_stray(struct arena *arena, struct comment *comment, const char 
     }
 }
 
-static void read_run(struct arena *arena, const struct source *source, const struct token *first,
-                     const struct token *last, struct comments *found)
+void comments_read_page(struct arena *arena, const struct source *source, char *page, size_t offset,
+                        int number, struct comments *found)
 {
-    size_t offset = first->offset - (size_t)(first->column - 1);
-    char *page = copy_run(arena, source, offset, first, last);
     bool open = false;
     size_t earlier = found->count;
-    int number = first->line;
     for (char *line = page, *end; (end = strchr(line, '\n')); line = end + 1, number++) {
         char *start = find_marker(line, end);
         if (open && (start || is_empty(line, end))) {
@@ -139,6 +136,14 @@ static void read_run(struct arena *arena, const struct source *source, const str
         else if (found->count > earlier)
             note_stray(arena, &found->items[found->count - 1], line, end, number);
     }
+}
+
+static void read_run(struct arena *arena, const struct source *source, const struct token *first,
+                     const struct token *last, struct comments *found)
+{
+    size_t offset = first->offset - (size_t)(first->column - 1);
+    comments_read_page(arena, source, copy_run(arena, source, offset, first, last), offset,
+                       first->line, found);
 }
 
 struct comments comments_find(struct arena *arena, const struct source *source)

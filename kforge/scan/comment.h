@@ -22,6 +22,11 @@ struct comments {
 
 struct comments comments_find(struct arena *arena, const struct source *source);
 
+/* Adds the annotations in `page`: whole lines of comment with their marks blanked, which start at
+ * `offset` in the source, on the line `number`. They point into the page, which is changed. */
+void comments_read_page(struct arena *arena, const struct source *source, char *page, size_t offset,
+                        int number, struct comments *found);
+
 /* `at` points into the comment's text. */
 struct location comment_location(const struct comment *comment, const char *at);
 

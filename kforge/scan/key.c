@@ -72,7 +72,7 @@ static void add_head(struct maker *maker, struct strings flags)
     struct buffer text = {0};
     buffer_puts(&text, format);
     print_line(&text, "name", kernel->name);
-    print_line(&text, "language", languages[kernel->language]);
+    print_line(&text, "language", kernel->module ? "python" : languages[kernel->language]);
     print_line(&text, "reference", kernel->function);
     add(maker, "annotated function", kernel->where.file, &text);
     for (size_t i = 0; i < flags.count; i++) {
@@ -183,5 +183,33 @@ void key_make(struct arena *arena, const struct slice *slice, struct strings fla
     add_slice(&maker, slice);
     kernel->material = buffer_finish(&maker.material, arena);
     kernel->key = hash_text(kernel->material);
+    arena_free(maker.scratch);
+}
+
+static void add_python(struct maker *maker, const struct snapshot_file *file, bool imported)
+{
+    struct buffer text = {0};
+    print_line(&text, "file", imported ? file->name : "");
+    for (size_t i = 0; i < file->python.line_count; i++) {
+        const struct python_line *line = &file->python.lines[i];
+        print_line(&text, arena_printf(maker->scratch, "%d", line->depth), line->code);
+    }
+    add(maker, imported ? arena_printf(maker->scratch, "import of %s", file->name) : "the code",
+        imported ? NULL : file->source->shown, &text);
+}
+
+void key_make_for_module(struct arena *arena, const struct snapshot *snapshot, const char *ranges,
+                         struct kernel *kernel)
+{
+    struct maker maker = {.arena = arena, .scratch = arena_new(), .kernel = kernel};
+    struct buffer text = {0};
+    add_head(&maker, (struct strings){0});
+    print_line(&text, "ranges", ranges);
+    add(&maker, "annotation line 'in'", kernel->where.file, &text);
+    for (size_t i = 0; i < snapshot->count; i++)
+        add_python(&maker, &snapshot->files[i], i > 0);
+    kernel->key = hash_text(buffer_text(&maker.material));
+    buffer_puts(&maker.material, &KERNEL_MATERIAL_END[1]); /* the last line has its own end */
+    kernel->material = buffer_finish(&maker.material, arena);
     arena_free(maker.scratch);
 }

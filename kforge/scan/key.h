@@ -7,9 +7,14 @@
 #define KFORGE_KEY_H
 
 #include "scan/slice.h"
+#include "scan/snapshot.h"
 
 /* Fills in the kernel's `material`, `key` and `parts`. */
 void key_make(struct arena *arena, const struct slice *slice, struct strings flags,
               struct kernel *kernel);
+
+/* The same for a module, whose slice is its files' code. `ranges` is what its `in` lines say. */
+void key_make_for_module(struct arena *arena, const struct snapshot *snapshot, const char *ranges,
+                         struct kernel *kernel);
 
 #endif

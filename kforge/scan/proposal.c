@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/file.h"
+#include "scan/module.h"
 #include "scan/source.h"
 #include "scan/walk.h"
 #include "source/outline.h"
@@ -172,7 +173,8 @@ static void read_file(struct arena *arena, struct sources *sources, const char *
                       struct proposals *proposals)
 {
     struct error ignored;
-    const struct source *source = source_load(sources, path, &ignored);
+    const struct source *source =
+        module_is_file(path) ? NULL : source_load(sources, path, &ignored);
     if (!source)
         return;
     struct outline outline = outline_read(sources->arena, source->code);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "kernel/unit.h"
+#include "scan/module.h"
 #include "scan/reference.h"
 #include "scan/walk.h"
 
@@ -48,6 +49,18 @@ static bool use_context(struct scanner *scanner, const struct source *source)
                         &scanner->context, scanner->err);
 }
 
+static bool read_kernel(struct scanner *scanner, const struct annotation *annotation,
+                        struct kernel *kernel)
+{
+    const struct source *source = annotation->comment->source;
+    if (module_is_file(source->path))
+        return module_read(&scanner->sources, annotation, kernel, scanner->err);
+    if (annotation->context.name)
+        source = load_context(scanner, source, &annotation->context);
+    return source && use_context(scanner, source) &&
+           reference_read(scanner->arena, &scanner->context, annotation, kernel, scanner->err);
+}
+
 static bool scan_comment(struct scanner *scanner, const struct comment *comment)
 {
     if (comment->stray && annotation_starts_line(comment->stray))
@@ -63,12 +76,8 @@ static bool scan_comment(struct scanner *scanner, const struct comment *comment)
              "%s:%d: this '%s' is read as part of the hint; if it starts a line of its own, move "
              "that above the hint",
              comment->source->shown, annotation.swallowed.where.line, annotation.swallowed.name);
-    const struct source *source = annotation.context.name
-                                      ? load_context(scanner, comment->source, &annotation.context)
-                                      : comment->source;
     struct kernel kernel;
-    if (!source || !use_context(scanner, source) ||
-        !reference_read(scanner->arena, &scanner->context, &annotation, &kernel, scanner->err))
+    if (!read_kernel(scanner, &annotation, &kernel))
         return false;
     if (kernel.name)
         APPEND(scanner->arena, scanner->kernels, scanner->count, kernel);
@@ -84,7 +93,8 @@ static bool scan_file(struct scanner *scanner, const char *path)
     const struct source *source = source_load(&scanner->sources, path, scanner->err);
     if (!source)
         return false;
-    struct comments comments = comments_find(scanner->arena, source);
+    struct comments comments = module_is_file(path) ? module_comments(scanner->arena, source)
+                                                    : comments_find(scanner->arena, source);
     for (size_t i = 0; i < comments.count; i++)
         if (!scan_comment(scanner, &comments.items[i]))
             return false;

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/footprint.h"
 #include "scan/index.h"
-#include "scan/source.h"
+#include "scan/module.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -105,7 +105,7 @@ static void visit_file(struct walk *walk, const char *path, const struct stat *i
 static bool is_source(const char *path)
 {
     enum language language;
-    return source_language(path, &language);
+    return source_language(path, &language) || module_is_file(path);
 }
 
 static void visit_entry(struct walk *walk, const char *folder, int fd, const struct dirent *entry)
@@ -125,11 +125,12 @@ static void visit_entry(struct walk *walk, const char *folder, int fd, const str
         visit_file(walk, path, &info);
 }
 
-/* Another project, or what some build of this one emitted. */
+/* Another project, a Python environment, or what some build of this one emitted. */
 static bool is_foreign(const struct walk *walk, const char *folder, int fd)
 {
     return (walk->out && text_equal(folder, walk->out)) ||
            faccessat(fd, "kforge.conf", F_OK, 0) == 0 ||
+           faccessat(fd, "pyvenv.cfg", F_OK, 0) == 0 ||
            (faccessat(fd, "kforge_kernels.h", F_OK, 0) == 0 &&
             faccessat(fd, "kforge.mk", F_OK, 0) == 0);
 }
@@ -173,7 +174,8 @@ static bool visit_named(struct walk *walk, const char *name, struct error *err)
                            strerror(errno));
     if (!S_ISDIR(info.st_mode) && !is_source(path))
         return error_usage(
-            err, "`sources` names '%s', which is no folder and no C, C++ or CUDA file", name);
+            err, "`sources` names '%s', which is no folder and no C, C++, CUDA or Python file",
+            name);
     if (is_excluded(walk, path))
         return true;
     if (S_ISDIR(info.st_mode))

@@ -53,7 +53,8 @@ bool pin_fits(const struct pin *pin, const struct kernel *kernel, const char *ar
 {
     const struct entry *entry = &pin->entry;
     return hash_equal(entry->key, kernel->key) && (!arch || text_equal(entry->arch, arch)) &&
-           text_equal(entry->name, kernel->name) && text_equal(entry->material, kernel->material) &&
+           text_equal(entry->name, kernel->name) &&
+           kernel_material_fits(kernel->material, entry->material) &&
            entry->winner_count == kernel->shape_count;
 }
 

@@ -43,7 +43,8 @@ const struct copy *copy_decode(struct arena *arena, const char *bytes, size_t le
 static bool check_identity(const struct entry *entry, const struct want *want, struct error *err)
 {
     return (hash_equal(entry->key, want->key) && text_equal(entry->arch, want->arch) &&
-            text_equal(entry->name, want->name) && text_equal(entry->material, want->material) &&
+            text_equal(entry->name, want->name) &&
+            kernel_material_fits(want->material, entry->material) &&
             entry->winner_count == want->shape_count) ||
            error_set(err, "it was made for another kernel or architecture");
 }

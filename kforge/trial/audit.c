@@ -120,6 +120,8 @@ static bool check_agrees_with_file(const struct audit *audit, struct error *err)
 {
     struct oracle *oracle = audit->oracle;
     const struct kernel *kernel = oracle->kernel;
+    if (kernel->module) /* which runs whole */
+        return true;
     struct runner runner = {.target = oracle->target, .program = &oracle->original};
     struct grade grade = {.verdict = oracle->original.verdict};
     bool ok = !verdict_stands(&grade.verdict) || try_again(audit, &runner, &grade, err);
@@ -145,7 +147,8 @@ static bool choose_witness(const struct audit *audit, struct error *err)
     if (!oracle->wide.kernel || !verdict_stands(&oracle->wide.verdict))
         return true;
     bool agrees;
-    witness_open(&oracle->witness, oracle->target, oracle->kernel, &oracle->wide);
+    if (oracle->witness.runner.program != &oracle->wide)
+        witness_open(&oracle->witness, oracle->target, oracle->kernel, &oracle->wide);
     if (!witness_agrees(&oracle->witness, audit->ordinary, &oracle->bench, &agrees, err))
         return false;
     if (!agrees) {

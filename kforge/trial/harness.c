@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { PARTS = 2, LARGEST_PART = 256 << 20 };
+enum { PARTS = 3, LARGEST_PART = 256 << 20 };
 
 static const char SOURCES[] = "kforge/trial/harness/";
 
@@ -28,23 +28,38 @@ static struct part describe(struct arena *arena, const char *name, struct compil
     return part;
 }
 
+static struct part describe_cuda(const struct workshop *workshop, struct arena *arena,
+                                 const char *name, const char *words)
+{
+    int level = workshop->options->arch.level;
+    return describe(
+        arena, name, workshop->nvcc,
+        arena_printf(arena,
+                     "-std=c++17 -O2 -D_GNU_SOURCE -gencode=arch=compute_%d,code=sm_%d -ldl %s",
+                     level, level, words));
+}
+
 static size_t list_parts(const struct workshop *workshop, struct arena *arena, bool gpu,
                          struct part *parts)
 {
-    if (!gpu) {
-        parts[0] = describe(arena, "runner", workshop->cc,
-                            "-std=gnu11 -O1 -D_GNU_SOURCE -fopenmp runner.c runner_cpu.c -ldl");
-        return 1;
+    static const char on_cpu[] = "-std=gnu11 -O1 -D_GNU_SOURCE -fopenmp runner.c runner_cpu.c -ldl";
+    size_t count = 0;
+    if (gpu) {
+        parts[count] =
+            describe_cuda(workshop, arena, "runner", "-cudart=none runner.c runner_cuda.cu");
+        strings_add_all(arena, &parts[count++].argv, workshop_cuda_runtime(workshop, arena));
+        parts[count++] = describe_cuda(workshop, arena, "machine.so",
+                                       "-shared -Xcompiler=-fPIC machine_cuda.cu");
+    } else {
+        parts[count++] = describe(arena, "runner", workshop->cc, on_cpu);
     }
-    const char *common =
-        arena_printf(arena, "-std=c++17 -O2 -D_GNU_SOURCE -gencode=arch=compute_%d,code=sm_%d -ldl",
-                     workshop->options->arch.level, workshop->options->arch.level);
-    parts[0] = describe(arena, "runner", workshop->nvcc,
-                        arena_printf(arena, "%s -cudart=none runner.c runner_cuda.cu", common));
-    strings_add_all(arena, &parts[0].argv, workshop_cuda_runtime(workshop, arena));
-    parts[1] = describe(arena, "machine.so", workshop->nvcc,
-                        arena_printf(arena, "%s -shared -Xcompiler=-fPIC machine_cuda.cu", common));
-    return 2;
+    /* Its CUDA runtime is static, so that it cannot be mixed up with PyTorch's. */
+    if (workshop->options->kernel->module)
+        parts[count++] = gpu ? describe_cuda(workshop, arena, "runner" HARNESS_AS_LIBRARY,
+                                             "-shared -Xcompiler=-fPIC runner.c runner_cuda.cu")
+                             : describe(arena, "runner" HARNESS_AS_LIBRARY, workshop->cc,
+                                        arena_printf(arena, "-shared -fPIC %s", on_cpu));
+    return count;
 }
 
 /* Names all that a part is made from: the sources, the command, and this very compiler. */

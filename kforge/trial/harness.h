@@ -4,6 +4,9 @@
 
 #include "trial/workshop.h"
 
+/* For a module, the runner is also a shared library, under its name with this added. */
+#define HARNESS_AS_LIBRARY ".so"
+
 struct harness {
     const char *runner;
     const char *machine; /* the library of the `cuda` machine; NULL for a CPU */

@@ -1,5 +1,6 @@
 #include "trial/oracle.h"
 
+#include "pytorch/helper.h"
 #include "trial/check.h"
 
 #include <string.h>
@@ -13,6 +14,31 @@ enum {
     FOOTPRINTS = 6,
 };
 
+static bool host_module(const struct oracle *oracle, struct arena *arena, struct program *program,
+                        const char *mode, struct error *err)
+{
+    program->verdict = verdict_new(OUTCOME_PASSED);
+    if (!helper_serve_command(arena, oracle->kernel, &program->host, err))
+        return false;
+    strings_add(arena, &program->host, mode);
+    strings_add(arena, &program->host,
+                arena_printf(arena, "%s" HARNESS_AS_LIBRARY, oracle->target->runner));
+    return true;
+}
+
+/* PyTorch takes seconds to start, so its processes do that together. */
+static bool start_module(struct oracle *oracle, struct arena *arena, struct error *err)
+{
+    const char *mode = oracle->kernel->precision == PRECISION_SAME ? "same" : "tf32";
+    if (!host_module(oracle, arena, &oracle->reference, mode, err) ||
+        !host_module(oracle, arena, &oracle->wide, "wide", err))
+        return false;
+    if (oracle->wide.kernel)
+        witness_open(&oracle->witness, oracle->target, oracle->kernel, &oracle->wide);
+    return (!oracle->wide.kernel || runner_start(&oracle->witness.runner, err)) &&
+           runner_await(&oracle->runner, err);
+}
+
 static bool build_programs(struct oracle *oracle, struct arena *arena, struct error *err)
 {
     const struct kernel *kernel = oracle->kernel;
@@ -20,6 +46,8 @@ static bool build_programs(struct oracle *oracle, struct arena *arena, struct er
     oracle->original = (struct program){.kind = PROGRAM_ORIGINAL, .kernel = kernel};
     oracle->wide = (struct program){.kind = PROGRAM_REFERENCE, .kernel = unit_widen(arena, kernel)};
     oracle->inputs = (struct program){.kind = PROGRAM_INPUTS, .kernel = kernel};
+    if (kernel->module)
+        return true;
     struct program *programs[4] = {&oracle->reference, &oracle->original};
     size_t count = 2;
     if (oracle->wide.kernel)
@@ -65,6 +93,8 @@ bool oracle_open(struct oracle *oracle, struct arena *arena, const struct target
         return false;
     witness_open(&oracle->witness, target, kernel, &oracle->reference);
     witness_open(&oracle->plain, target, kernel, &oracle->reference);
+    if (kernel->module && !start_module(oracle, arena, err))
+        return false;
     return feeder_open(&oracle->feeder, arena, target->workshop, &oracle->planner.diet,
                        kernel->inputs ? &oracle->inputs : NULL, err);
 }
@@ -180,6 +210,8 @@ static bool blame_annotation(struct oracle *oracle, struct arena *arena,
     if (!plain) {
         where = wiring_location(&probe->wiring, oracle->kernel);
         advice = "if it cannot take such a call, remove this from the annotation";
+    } else if (oracle->kernel->module) {
+        advice = "see that it runs on such tensors, or give its inputs a `range`";
     } else if (probe->scalars == SCALARS_FREE) {
         where = probe->shape.where;
         advice = arena_printf(arena, "if it cannot take other values of %s, add 'fixed %s'",

@@ -34,7 +34,10 @@ static struct strings command_for(const struct runner *runner, struct arena *are
     const struct target *target = runner->target;
     struct strings argv = {0};
     strings_add_all(arena, &argv, runner->tool);
-    strings_add(arena, &argv, target->runner);
+    if (runner->program->host.count)
+        strings_add_all(arena, &argv, runner->program->host);
+    else
+        strings_add(arena, &argv, target->runner);
     strings_add(arena, &argv, arena_printf(arena, "%d", target->gpu));
     strings_add(arena, &argv, arena_printf(arena, "%zu", target->machine->cache_bytes));
     return argv;
@@ -313,7 +316,8 @@ static void set_argument(struct request *request, int set, const struct bench *b
 static bool get_ready(const struct talk *talk, struct request *request)
 {
     struct reply reply;
-    if (talk->runner->loaded != talk->runner->program && !load(talk))
+    const struct program *program = talk->runner->program;
+    if (!program->host.count && talk->runner->loaded != program && !load(talk))
         return false;
 
     for (int set = 0; set < set_count(talk->call); set++) {

@@ -30,6 +30,7 @@ struct program {
     /* What came of it. */
     struct verdict verdict;
     const char *library; /* lasts as long as kforge runs */
+    struct strings host; /* for a module instead: the command that runs it inside a runner */
 };
 
 bool workshop_open(struct arena *arena, const struct judge_options *options,

@@ -61,7 +61,7 @@ static void a_source_that_is_missing_or_no_code_is_an_error(void **state)
     assert_contains(tree->err.message, "No such file");
     tree_write(tree, "notes.txt", "");
     assert_false(tree_try(tree));
-    assert_contains(tree->err.message, "no C, C++ or CUDA file");
+    assert_contains(tree->err.message, "no C, C++, CUDA or Python file");
 }
 
 static void links_are_followed_once(void **state)

@@ -112,6 +112,9 @@ static void borrow(int fd, struct reply *reply)
     close(fd);
 }
 
+/* What a program that brings its own entry does around each call, outside the timing. */
+static entry_function *before, *after;
+
 static void call(entry_function *entry, struct reply *reply)
 {
     struct call call = {.entry = entry};
@@ -121,7 +124,11 @@ static void call(entry_function *entry, struct reply *reply)
         for (int i = 0; i < PROTOCOL_PARAMS; i++)
             if (request.blocks[set][i] >= 0)
                 call.arguments[set][i] += (uintptr_t)mappings[set][request.blocks[set][i]].address;
+    if (before)
+        before(call.arguments[0], NULL);
     target_call(request.verb, &call, reply);
+    if (after && !reply->trouble)
+        after(call.arguments[0], NULL);
 }
 
 /* False once the judge has hung up. */
@@ -140,17 +147,17 @@ static bool receive(int *fd)
     return got == sizeof request;
 }
 
-int main(int argc, char **argv)
+void runner_serve(int gpu, size_t cache_bytes, entry_function *own_before, entry_function *entry,
+                  entry_function *own_after)
 {
-    if (argc != 3)
-        return 2;
+    before = own_before;
+    after = own_after;
     sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = explain_fault, .sa_flags = SA_SIGINFO},
               NULL);
     struct reply reply = {.param = -1};
-    target_open((int)strtol(argv[1], NULL, 10), strtoull(argv[2], NULL, 10), &reply);
+    target_open(gpu, cache_bytes, &reply);
     answer(&reply);
 
-    entry_function *entry = NULL;
     for (int fd = -1; receive(&fd); answer(&reply)) {
         reply = (struct reply){.serial = request.serial, .param = -1};
         if (request.verb == VERB_LOAD)
@@ -164,5 +171,12 @@ int main(int argc, char **argv)
         else
             call(entry, &reply);
     }
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 3)
+        return 2;
+    runner_serve((int)strtol(argv[1], NULL, 10), strtoull(argv[2], NULL, 10), NULL, NULL, NULL);
     return 0;
 }

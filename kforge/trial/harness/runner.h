@@ -20,6 +20,11 @@ struct call {
     void *last;
 };
 
+/* The main loop, until the judge hangs up. Python calls it in a shared library, with an entry of
+ * its own and untimed steps around that; otherwise the three are NULL, and the entry is loaded. */
+void runner_serve(int gpu, size_t cache_bytes, entry_function *own_before, entry_function *entry,
+                  entry_function *own_after);
+
 /* Keeps the first trouble of a reply. Returns false. */
 bool runner_complain(struct reply *reply, enum trouble trouble, const char *message);
 
