@@ -1,6 +1,8 @@
 #include "rules/clues.h"
 
-#include "source/lexer.h"
+#include "base/text.h"
+
+#include <string.h>
 
 static const struct {
     const char *clue, *functions;
@@ -13,6 +15,25 @@ static const struct {
     {"calls_erf", "erf erff erfc erfcf normcdf normcdff"},
 };
 
+/* PyTorch's operators, as the loops and calls of their plain forms. Any other stays as it is. */
+static const struct {
+    const char *operators, *code;
+} plain_forms[] = {
+    {"sigmoid silu glu elu celu", "exp()"},
+    {"softplus log_sigmoid_forward logaddexp", "exp() log()"},
+    {"mish", "exp() log() tanh()"},
+    {"gelu", "erf() tanh()"},
+    {"_softmax _safe_softmax", "for() for() for() exp()"},
+    {"_log_softmax logsumexp", "for() for() for() exp() log()"},
+    {"native_layer_norm native_group_norm native_batch_norm _native_batch_norm_legit "
+     "_fused_rms_norm std std_mean",
+     "for() for() sqrt()"},
+    {"linalg_vector_norm norm", "for() sqrt()"},
+    {"sum mean amax amin max min var var_mean cumsum cumprod mm bmm addmm baddbmm mv dot "
+     "convolution avg_pool2d max_pool2d_with_indices",
+     "for()"},
+};
+
 /* How many of the words stand before an opening parenthesis. */
 static long long count_calls(struct tokens tokens, const char *words)
 {
@@ -22,7 +43,7 @@ static long long count_calls(struct tokens tokens, const char *words)
     return count;
 }
 
-struct bindings clues_find(struct arena *arena, const char *code)
+static struct bindings read_clues(struct arena *arena, const char *code, bool traced)
 {
     struct tokens tokens = lexer_split_code(arena, code);
     struct bindings clues = {0};
@@ -38,5 +59,30 @@ struct bindings clues_find(struct arena *arena, const char *code)
         limit |= token_is(&tokens.items[i], "FLT_MAX");
     bindings_add(arena, &clues, "names_flt_max", limit);
     bindings_add(arena, &clues, "loops", count_calls(tokens, "for while"));
+    bindings_add(arena, &clues, "traced", traced);
     return clues;
+}
+
+struct bindings clues_find(struct arena *arena, const char *code)
+{
+    return read_clues(arena, code, false);
+}
+
+static const char *plain_form(struct arena *arena, const char *name)
+{
+    /* A last underscore marks an operator that works in place. */
+    name = arena_strndup(arena, name, strlen(name) - text_ends(name, "_"));
+    for (size_t i = 0; i < COUNT_OF(plain_forms); i++)
+        if (strings_has(text_split(arena, plain_forms[i].operators, " "), name))
+            return plain_forms[i].code;
+    return arena_printf(arena, "%s()", name);
+}
+
+struct bindings clues_of_trace(struct arena *arena, struct tokens trace)
+{
+    struct strings code = {0};
+    for (const struct token *token = trace.items; token < trace.items + trace.count; token++)
+        if (token->kind == TOKEN_NAME && token_is(token + 1, "("))
+            strings_add(arena, &code, plain_form(arena, token->text));
+    return read_clues(arena, strings_join(arena, code, " "), true);
 }

@@ -13,6 +13,7 @@ enum {
     DOUBT_COINCIDENCE = 2, /* a size that two buffers spell differently */
     DOUBT_NO_LITERAL = 2,  /* the reference has no number where one is usual */
     DOUBT_UNUSUAL = 2,     /* whatever the operation calls so */
+    DOUBT_OUT_OF_TURN = 2, /* a module's operators give these integers in another order */
     DOUBT_IGNORED = 3,     /* a scalar parameter has no role */
     DOUBT_LAST_READING = 3 * DOUBT_NO_FACTOR, /* for a form with integer roles */
     MOST_LITERALS = 32,
@@ -30,6 +31,7 @@ struct finder {
     double literals[MOST_LITERALS];
     size_t literal_count;
     struct bindings clues;
+    struct tokens trace;                  /* empty unless it is a module */
     bool mentioned[FORM_MOST_NUMBER + 1]; /* by the reference or its extents */
     struct size numbers[FORM_MOST_NUMBER + 1];
     struct size integers[KERNEL_MOST_PARAMS]; /* the integer parameters, in their order */
@@ -212,9 +214,28 @@ static bool holds(const struct expr *condition, struct bindings names)
     return expr_eval(condition, names, &value, &undefined) && value;
 }
 
+/* With constants alone, a great many strides and paddings give a result its extents. But a trace
+ * spells them out, in the order that operations list them. */
+static bool follows_trace(const struct finder *finder, const struct match *match)
+{
+    const struct token *at = finder->trace.items, *end = at + finder->trace.count;
+    for (size_t i = 0; i < match->form->integer_count; i++) {
+        const struct integer_role *role = &match->form->integers[i];
+        const struct size *size = &match->sizes[role->size];
+        if (size_value(size) == role->plain)
+            continue;
+        while (at < end && !token_is(at, size->factors[0]->text))
+            at++;
+        if (at++ == end)
+            return false;
+    }
+    return true;
+}
+
 static void check_sizes(struct finder *finder, struct match match)
 {
     const struct form *form = match.form;
+    match.doubt += finder->trace.count && !follows_trace(finder, &match) ? DOUBT_OUT_OF_TURN : 0;
     match.names = form_names(finder->arena, form, match.sizes, finder->clues);
     for (size_t i = 0; i < form->unusual.count; i++)
         match.doubt += holds(form->unusual.items[i], match.names) ? DOUBT_UNUSUAL : 0;
@@ -390,9 +411,15 @@ static void fill_operation(struct finder *finder, const struct operation *op)
     }
 }
 
+/* A module's trace has every number that takes part, PyTorch's defaults too, and no other. */
+static const char *code_of(const struct kernel *kernel)
+{
+    return kernel->trace ? kernel->trace : kernel->slice;
+}
+
 static void find_literals(struct finder *finder)
 {
-    struct tokens tokens = lexer_split(finder->arena, finder->kernel->slice);
+    struct tokens tokens = lexer_split(finder->arena, code_of(finder->kernel));
     for (size_t i = 0; i < tokens.count && finder->literal_count < MOST_LITERALS; i++) {
         const char *text = tokens.items[i].text;
         if (tokens.items[i].kind != TOKEN_NUMBER ||
@@ -422,7 +449,7 @@ static void find_integers(struct finder *finder, const struct shape *shape)
     const struct kernel *kernel = finder->kernel;
     for (int number = 0; number <= FORM_MOST_NUMBER; number++)
         finder->numbers[number] = size_of_number(finder->arena, number);
-    find_mentions(finder, kernel->slice);
+    find_mentions(finder, code_of(kernel));
     for (size_t i = 0; i < kernel->param_count; i++) {
         const struct param *param = &kernel->params[i];
         if (!param_is_buffer(param) && !is_real_scalar(param))
@@ -437,8 +464,11 @@ struct matches match_find(struct arena *arena, const struct kernel *kernel,
                           const struct shape *shape, const struct operation *operations,
                           size_t operation_count)
 {
-    struct finder finder = {
-        .arena = arena, .kernel = kernel, .clues = clues_find(arena, kernel->slice)};
+    struct finder finder = {.arena = arena, .kernel = kernel};
+    if (kernel->trace)
+        finder.trace = lexer_split_code(arena, kernel->trace);
+    finder.clues =
+        kernel->trace ? clues_of_trace(arena, finder.trace) : clues_find(arena, kernel->slice);
     for (size_t i = 0; i < kernel->param_count; i++) {
         if (!needs_role(&kernel->params[i]))
             continue;

@@ -111,7 +111,8 @@ static bool think(struct reasoner *reasoner, struct arena *arena, const struct h
     struct reasoner *recipes = ((struct rewriter *)reasoner)->recipes;
     if (recipes && !recipes->ops->think(recipes, arena, history, requests, count, err))
         return false;
-    reasoner->climbs = count && is_for_recipes(history, requests);
+    /* A module has no code to rewrite. */
+    reasoner->climbs = count && (history->kernel->module || is_for_recipes(history, requests));
     if (reasoner->climbs)
         return true;
 

@@ -59,12 +59,25 @@ static bool add_factors(struct arena *arena, const struct scalars *scalars, cons
     return true;
 }
 
+/* A module's extents are numbers, so those of its outer axes can be multiplied out until the rest
+ * fit. Returns how many it took. */
+static size_t fold_outer_axes(struct arena *arena, const struct param *buffer, struct size *size)
+{
+    size_t folded = buffer->rank - SIZE_MOST_FACTORS + 1;
+    long long all = 1;
+    for (size_t i = 0; i < folded; i++)
+        all = product(all, buffer->extents[i]->number);
+    *size = size_of_number(arena, all);
+    return folded;
+}
+
 bool size_of_buffer(struct arena *arena, const struct kernel *kernel, const struct shape *shape,
                     const struct param *buffer, struct size *size)
 {
     struct scalars scalars = list_scalars(arena, kernel, shape);
     size->count = 0;
-    for (size_t i = 0; i < buffer->rank; i++)
+    bool folds = kernel->module && buffer->rank > SIZE_MOST_FACTORS;
+    for (size_t i = folds ? fold_outer_axes(arena, buffer, size) : 0; i < buffer->rank; i++)
         if (!add_factors(arena, &scalars, buffer->extents[i], i, size))
             return false;
     if (buffer->lanes <= 1)
