@@ -1,0 +1,117 @@
+"""problem_timing.py KF_NAME.py DEVICE PRECISION BACKEND
+
+Times one drop-in beside its original, eager and compiled, and prints JSON for problems.py. Errors
+are against the original in FP64, on the problem's own inputs, and owe nothing to kforge's judge.
+"""
+
+import copy
+import importlib
+import json
+import math
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import timing
+import torch
+
+LIMITS = {torch.float64: 1e-12, torch.float32: 1e-5, torch.float16: 2e-3, torch.bfloat16: 1e-2}
+TF32_LIMIT = 2e-3
+CPU_SAMPLES = 15
+
+
+def cpu_seconds(call: Callable[[], object]) -> float:
+    """The median by the host's clock, with warm caches."""
+    times = []
+    for _ in range(CPU_SAMPLES + 1):
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times[1:])
+
+
+def tensors_of(result: Any) -> list[Any]:
+    return list(result) if isinstance(result, tuple | list) else [result]
+
+
+def relative_error(got: Any, want: Any) -> float:
+    """Where `want` is not finite, `got` must be the same."""
+    finite = want.isfinite()
+    if not (finite | (got == want) | (got.isnan() & want.isnan())).all():
+        return math.inf
+    error = float((got.double() - want.double()).masked_fill_(~finite, 0).norm())
+    norm = float(want.double().masked_fill(~finite, 0).norm())
+    return math.inf if math.isnan(error) or (error and not norm) else error and error / norm
+
+
+def truth_of(model: Any, inputs: list[Any]) -> list[Any]:
+    wide = [x.double() if torch.is_tensor(x) and x.is_floating_point() else x for x in inputs]
+    try:
+        return tensors_of(copy.deepcopy(model).double()(*wide))
+    except RuntimeError as error:  # it names a type of its own, or the copies do not fit
+        print(f"errors are against eager, since FP64 fails: {error!r:.200}", file=sys.stderr)
+        return tensors_of(model(*inputs))
+
+
+def takes_winner(tuned: Any, inputs: list[Any]) -> bool:
+    """Every fallback ends in the original's forward."""
+    with mock.patch.object(type(tuned).__base__, "forward", side_effect=LookupError):
+        try:
+            tuned(*inputs)
+        except LookupError:
+            return False
+    return True
+
+
+def allow_tf32(allowed: bool) -> None:
+    torch.set_float32_matmul_precision("high" if allowed else "highest")
+    torch.backends.cudnn.allow_tf32 = allowed
+
+
+def measure(replacement: Any, device: str, precision: str, backend: str) -> dict[str, Any]:
+    source = sys.modules[replacement.__base__.__module__]
+    settings: list[object] = getattr(source, "get_init_inputs", list)()
+    original = replacement.__base__(*settings).to(device).eval()
+    tuned = replacement(*settings).to(device).eval()
+    tuned.load_state_dict(original.state_dict())
+    inputs = [x.to(device) if torch.is_tensor(x) else x for x in source.get_inputs()]
+    truth = truth_of(original, inputs)
+    allow_tf32(precision == "tf32" and device == "cuda")
+    seconds = timing.seconds if device == "cuda" else cpu_seconds
+
+    def figures(model: Any) -> tuple[float, float]:
+        error = max(map(relative_error, tensors_of(model(*inputs)), truth))
+        return seconds(lambda: model(*inputs)), error
+
+    sides = {"eager": figures(original)}
+    if takes_winner(tuned, inputs):
+        sides["ours"] = figures(tuned)
+    try:
+        sides["compiled"] = figures(torch.compile(original, backend=backend))
+    except Exception as error:  # which is no reason to lose the row
+        print(f"torch.compile fails: {error!r:.200}", file=sys.stderr)
+    limits = [LIMITS.get(result.dtype, 0) for result in tensors_of(original(*inputs))]
+    name = torch.cuda.get_device_name() if device == "cuda" else "CPU"
+    return {
+        "machine": f"{name}, PyTorch {torch.__version__}",
+        "limit": max(*limits, TF32_LIMIT * (precision == "tf32")),
+        "sides": sides,
+    }
+
+
+def main() -> None:
+    dropin, device, precision, backend = sys.argv[1:]
+    sys.path.append(str(Path(dropin).parent))
+    torch.manual_seed(0)
+    torch.set_grad_enabled(False)
+    torch.backends.cudnn.benchmark = True
+    replacement = importlib.import_module(Path(dropin).stem).Model
+    print(json.dumps(measure(replacement, device, precision, backend)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,111 @@
+"""Tunes a folder of problems in KernelBench's convention, and times each beside PyTorch.
+
+The selection rule: sort the files by the number that their names start with, and take the first
+and every third after it. Every problem that is taken gets a row, whatever becomes of it.
+"""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from problem_table import HEADER, Row, summary
+
+MEASURE = Path(__file__).with_name("problem_timing.py")
+
+
+class Failure(Exception):
+    """A step of one problem failed. The others go on."""
+
+
+def select(folder: Path, every: int) -> list[Path]:
+    def order(path: Path) -> tuple[float, str]:
+        number = re.match(r"\d+", path.name)
+        return int(number[0]) if number else float("inf"), path.name
+
+    return sorted(folder.glob("*.py"), key=order)[::every]
+
+
+def run(*command: object) -> str:
+    """Gives what it prints. Its progress is passed on, and its error becomes a Failure."""
+    environment = os.environ | {"PYTHON": sys.executable}
+    done = subprocess.run(list(map(str, command)), env=environment, capture_output=True, text=True)
+    sys.stderr.write(done.stderr)
+    if done.returncode:
+        errors = re.findall(r"(?:\berror|Error): (.*)", done.stderr)
+        raise Failure(errors[-1] if errors else f"it ended with status {done.returncode}")
+    return done.stdout
+
+
+def adopt(kforge: str, problem: Path, project: Path, precision: str) -> Path:
+    """A project for each, so that one problem's error stops no other."""
+    project.mkdir(parents=True, exist_ok=True)
+    (project / "kforge.conf").write_text("arch = native\n")
+    copy = project / problem.name
+    copy.unlink(missing_ok=True)
+    run(kforge, "-C", project, "-q", "init", "--torch", problem.resolve())
+    if precision != "same":
+        line = rb"\g<0>\n#   precision " + precision.encode()
+        copy.write_bytes(re.sub(rb"(?m)^# @kforge[^\r\n]*", line, copy.read_bytes(), count=1))
+    return copy
+
+
+def attempt(problem: Path, arguments: argparse.Namespace) -> Row:
+    row = Row(problem.stem)
+    project = arguments.work / problem.stem
+    try:
+        source = adopt(arguments.kforge, problem, project, arguments.precision)
+        out = source.resolve().parent / "out"
+        command = [arguments.kforge, "-C", project, *arguments.options]
+        kernel: dict[str, Any] = json.loads(run(*command, "--out", out, "--lib", "--json"))
+        kernel = kernel["kernels"][0]
+        row.outcome = kernel["outcome"]
+        device = "cuda" if (kernel["arch"] or "").startswith("sm_") else "cpu"
+        (dropin,) = out.glob("kf_*.py")
+        flags = [device, arguments.precision, arguments.backend]
+        row.take(json.loads(run(sys.executable, MEASURE, dropin, *flags).splitlines()[-1]))
+    except Failure as failure:
+        row.failure = str(failure)
+    return row
+
+
+def parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--every", type=int, default=3, help="the step of the selection; 1 takes all")
+    add("--list", action="store_true", help="only print the selection")
+    add("--precision", choices=("same", "tf32"), default="same", help="for kforge and PyTorch")
+    add("--backend", default="inductor", help="of torch.compile")
+    add("--work", type=Path, default=Path("build/problems"), help="where the projects go")
+    add("kforge")
+    add("folder", type=Path)
+    add("options", nargs=argparse.REMAINDER, help="for kforge, such as: tune --model ...")
+    arguments = parser.parse_args()
+    if arguments.every < 1:
+        parser.error("--every must be 1 or more")
+    if not select(arguments.folder, 1):
+        parser.error(f"{arguments.folder} holds no Python file")
+    return arguments
+
+
+def main() -> int:
+    arguments = parse()
+    problems = select(arguments.folder, arguments.every)
+    if arguments.list:
+        print("\n".join(problem.name for problem in problems))
+        return 0
+    print(HEADER, flush=True)
+    rows = []
+    for problem in problems:
+        rows.append(attempt(problem, arguments))
+        print(rows[-1].text(), flush=True)
+    print("\n" + summary(rows, arguments.precision))
+    return any(row.is_wrong() for row in rows)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
