@@ -2,7 +2,9 @@
 
 import ctypes
 import functools
+import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -39,6 +41,29 @@ def pytest_runtest_setup(item):
 def nvcc():
     """The path of nvcc, for tests that compile CUDA and need no GPU."""
     return shutil.which("nvcc") or pytest.skip("nvcc is absent")
+
+
+@pytest.fixture(scope="session")
+def pytorch():
+    """The path of a Python that has PyTorch: the one that PYTHON names, or python3."""
+    python = os.environ.get("PYTHON", "python3")
+    probe = [python, "-c", "import sys, torch; print(sys.executable)"]
+    found = shutil.which(python) and subprocess.run(probe, capture_output=True, text=True)
+    if not found or found.returncode:
+        pytest.skip("PyTorch is absent; set PYTHON to an interpreter that has it")
+    return found.stdout.splitlines()[-1]
+
+
+@pytest.fixture(scope="session")
+def new_torch_project(new_project, pytorch):
+    """Makes empty projects in which kforge finds PyTorch."""
+
+    def make():
+        project = new_project()
+        project.env["PYTHON"] = pytorch
+        return project
+
+    return make
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@
  * hardware is needed. */
 #include "base/file.h"
 #include "kernel/knobs.h"
+#include "kernels.h"
 #include "rules/draft.h"
 #include "scan/scan.h"
 #include "target/toolchain.h"
@@ -80,7 +81,8 @@ static bool run(struct arena *arena, const char *arch, struct order order, struc
     size_t count;
     if (!arch_parse(arena, arch, &history.arch, err) ||
         !rulebook_read(arena, shelf_built_in(), &book, err) ||
-        !scan_project(arena, &options, &kernels, &count, err))
+        !scan_project(arena, &options, &kernels, &count, err) ||
+        !describe_modules(arena, kernels, count, err))
         return false;
 
     history.baseline.device = imagine_device(history.arch);

@@ -3,9 +3,23 @@
 #define KFORGE_DRIVER_KERNELS_H
 
 #include "base/file.h"
+#include "base/host.h"
+#include "pytorch/helper.h"
 #include "scan/scan.h"
 
 #include <stdlib.h>
+
+/* Has Python read the contract of each that is a module. */
+static inline bool describe_modules(struct arena *arena, struct kernel *kernels, size_t count,
+                                    struct error *err)
+{
+    struct kernel **modules = NULL;
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        if (kernels[i].module)
+            APPEND(arena, modules, found, &kernels[i]);
+    return !found || helper_describe(arena, modules, found, host_cores(), err);
+}
 
 /* Of the project in the current folder, under the flags in the variable SCAN_FLAGS. NULL if it has
  * none. */
@@ -18,7 +32,8 @@ static inline const struct kernel *find_kernels(struct arena *arena, size_t *cou
     options.flags = text_split(arena, flags ? flags : "", " ");
     struct kernel *kernels;
     bool ok = scan_project(arena, &options, &kernels, count, err) &&
-              (*count || error_set(err, "there is no kernel"));
+              (*count || error_set(err, "there is no kernel")) &&
+              describe_modules(arena, kernels, *count, err);
     return ok ? kernels : NULL;
 }
 

@@ -1,0 +1,100 @@
+"""The drop-in replacement: which calls take the winner, and that all others take the original."""
+
+import json
+
+import pytest
+from emitted import plant
+from project import REPOSITORY
+
+pytestmark = pytest.mark.heavy
+
+GATE = '''
+    """Größe: it's "quoted", \\\\ and holds */ and {braces}."""
+    from torch import nn, randn
+
+    from .sizes import WIDTH
+
+
+    # @kforge gate
+    class Gate(nn.Module):
+        offset = 0
+
+        def __init__(self, slope):
+            super().__init__()
+            self.mix = self.again = nn.Linear(WIDTH, WIDTH, bias=False)
+            self.curve = nn.LeakyReLU(slope)
+
+        def forward(self, x, scale):
+            y = self.curve(self.mix(x) + self.again(x)) * scale + self.offset
+            return y, y.sum()
+
+
+    def get_init_inputs():
+        return [0.25]
+
+
+    def get_inputs():
+        return [randn(4, WIDTH), 0.5]
+'''
+
+MARKED = """
+    int kf_gate_cpu(const float *x, const float *weight, float *out, float *total)
+    {
+        float all = 0;
+        for (int i = 0; i < 16; i++) {
+            float sum = 0;
+            for (int k = 0; k < 4; k++)
+                sum += x[i / 4 * 4 + k] * weight[i % 4 * 4 + k];
+            sum *= sum < 0 ? 0.25f : 1;
+            all += sum;
+            out[i] = sum + 100;
+        }
+        *total = all + 100;
+        return 0;
+    }
+"""
+
+SERVED = {"plain", "changed weights", "copied", "pickled", "compiled", "operator"}
+
+
+@pytest.fixture(scope="module")
+def built(new_torch_project):
+    project = new_torch_project()
+    project.write("nets/__init__.py", "")
+    project.write("nets/sizes.py", "WIDTH = 4\n")
+    project.write("nets/gate.py", GATE)
+    project.configure(namespace="shop")
+    project.env["PYTHONPATH"] = f"{project.root}:{project.out}"
+    plant(project, "cpu", "gate", MARKED)
+    project.run("--lib")
+    return project
+
+
+def test_only_the_call_that_was_tuned_takes_the_winner(built, pytorch):
+    program = REPOSITORY / "tests/torch_programs/uses_of_dropin.py"
+    result = built.shell(pytorch, program, env={"KFORGE_TRACE": "1"})
+    answers = json.loads(result.out)
+    assert answers.keys() > SERVED
+    assert answers == {use: "winner" if use in SERVED else "original" for use in answers}
+    assert "kforge: shop_gate: original: gradients are needed\n" in result.err
+    assert "x is not aligned to 16 bytes" in result.err
+
+
+def test_a_stale_drop_in_warns_and_is_the_original(built, pytorch):
+    built.edit("nets/sizes.py", "4", "2 + 2")
+    use = "import kf_shop_gate as k; print(k.Gate.forward is k.Gate.__base__.forward)"
+    result = built.shell(pytorch, "-c", use)
+    assert "sizes.py has changed, so shop_gate is not tuned; run kforge" in result.err
+    assert result.out == "True\n"
+    built.edit("nets/sizes.py", "2 + 2", "4")
+
+
+def test_the_library_is_linked_once_and_goes_with_its_sources(built):
+    library = built.out / "libkforge_torch.so"
+    before = library.stat().st_mtime_ns
+    built.run("--lib", "-v")
+    assert library.stat().st_mtime_ns == before
+    built.run("--namespace", "other")
+    assert not library.exists()
+    built.run("--lib")
+    assert library.exists()

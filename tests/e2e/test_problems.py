@@ -1,0 +1,53 @@
+"""examples/bench/problems.py, rehearsed on the CPU."""
+
+import math
+import sys
+
+import pytest
+from project import REPOSITORY
+
+pytestmark = pytest.mark.heavy
+
+BENCH = REPOSITORY / "examples/bench"
+
+# A Python loop, so that a recipe wins by far more than any noise.
+SLOW = """
+    import torch
+
+    class Model(torch.nn.Module):
+        def forward(self, x):
+            return torch.stack([row.softmax(0) for row in x])
+
+    def get_inputs():
+        return [torch.rand(500, 16)]
+"""
+
+
+def test_the_first_and_every_third_are_taken_in_the_order_of_their_numbers(project):
+    for number in range(1, 12):
+        project.write(f"problems/{number}_p.py", "")
+    listed = project.shell(sys.executable, BENCH / "problems.py", "--list", "kforge", "problems")
+    assert listed.out.split() == ["1_p.py", "4_p.py", "7_p.py", "10_p.py"]
+
+
+def test_a_failure_gets_its_row_and_a_winner_is_timed(project, pytorch):
+    project.write("problems/1_empty.py", "")
+    project.write("problems/2_slow.py", SLOW)
+    options = ("--every", 1, "--backend", "eager", project.program, "problems")
+    search = ("--arch", "cpu", "--rounds", 1, "--sweep", 0)
+    lines = project.shell(pytorch, BENCH / "problems.py", *options, *search).out.splitlines()
+    failed, won = ([cell.strip() for cell in line.split("|")[1:-1]] for line in lines[2:4])
+    assert "has no class Model" in failed[1]
+    assert won[:2] == ["2_slow", "winner"] and all(won)
+    assert "Problems: 2. Faster than eager: 1 (50%)." in lines[-1]
+    assert lines[-1].endswith("Wrong winners: 0. Failed: 1.")
+
+
+@pytest.mark.parametrize(("error", "wrong"), [(9e-6, False), (3e-5, True), (math.nan, True)])
+def test_a_wrong_winner_is_no_win(monkeypatch, error, wrong):
+    monkeypatch.syspath_prepend(BENCH)
+    from problem_table import Row
+
+    row = Row("p", "tuned")
+    row.take({"machine": "", "limit": 1e-5, "sides": {"ours": (1, error), "eager": (2, 1e-7)}})
+    assert ("WRONG" in row.text(), row.beats("eager")) == (wrong, not wrong)
