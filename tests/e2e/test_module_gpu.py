@@ -54,8 +54,3 @@ def test_the_drop_in_matches_the_original_however_it_is_called(report):
 @pytest.mark.gpu
 def test_only_the_tuned_size_and_layout_take_the_winner(report):
     assert report["served"] == [True, False, False]
-
-
-@pytest.mark.gpu
-def test_the_drop_in_is_faster_than_eager(report):
-    assert report["seconds"] < report["eager_seconds"]

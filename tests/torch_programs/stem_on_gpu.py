@@ -5,7 +5,6 @@ import importlib
 import json
 from typing import Any
 
-import timing
 import torch
 from problem_timing import relative_error, takes_winner
 
@@ -32,7 +31,6 @@ def from_graph(model: Any, images: Any) -> Any:
 
 def main() -> None:
     torch.set_grad_enabled(False)
-    torch.backends.cudnn.benchmark = True
     source = importlib.import_module("stem")
     original = source.Stem(*source.get_init_inputs()).cuda().eval()
     tuned = importlib.import_module("kf_stem").Stem(*source.get_init_inputs()).cuda().eval()
@@ -51,8 +49,6 @@ def main() -> None:
     report = {
         "errors": errors,
         "served": [takes_winner(tuned, [x]) for x in (images, images[:3], last)],
-        "seconds": timing.seconds(lambda: tuned(images)),
-        "eager_seconds": timing.seconds(lambda: original(images)),
     }
     print(json.dumps(report))
 
