@@ -53,6 +53,19 @@ bool modules_describe(const struct project *project, struct error *err)
     return ok;
 }
 
+void modules_lower(const struct project *project, const struct kernel *kernel)
+{
+    if (!kernel->module || !project->config.rewrites)
+        return;
+    struct kernel *own = &project->kernels[kernel - project->kernels];
+    struct error error;
+    if (!own->lowered && !own->unlowered && !helper_describe(project->arena, &own, 1, 1, &error))
+        own->unlowered = arena_strdup(project->arena, error.message);
+    if (own->unlowered)
+        note(project->notes, NOTE_DETAIL, "%s gets no rewrites: %s", own->name,
+             text_printable(project->arena, own->unlowered));
+}
+
 /* A build that is bound to fail for a miss should say that, and not that Python is absent. */
 static bool needs_contracts(const struct project *project)
 {

@@ -11,6 +11,10 @@ bool modules_bind(const struct project *project, struct error *err);
 /* Has Python read the contracts that are still missing. */
 bool modules_describe(const struct project *project, struct error *err);
 
+/* Before a search: gives a module its plain C, or notes why it has none. One whose contract was
+ * remembered is read again for that. Anything else is left alone. */
+void modules_lower(const struct project *project, const struct kernel *kernel);
+
 /* `init --torch`: annotates the class Model in each file, after copying the file to the root if it
  * is outside the project. */
 bool modules_adopt(const struct project *project, struct strings files, struct error *err);

@@ -3,6 +3,7 @@
 #include "base/host.h"
 #include "cmd/effort.h"
 #include "cmd/lookup.h"
+#include "cmd/modules.h"
 #include "cmd/progress.h"
 #include "cmd/reasoners.h"
 #include "cmd/recheck.h"
@@ -133,6 +134,7 @@ static bool search_job(struct tuner *tuner, struct job *job, struct error *err)
     const struct project *project = tuner->project;
     if (!reasoners_for(project, job->kernel, &tuner->reasoners, &tuner->chosen, err))
         return false;
+    modules_lower(project, job->kernel);
 
     double started = host_now();
     size_t shapes = job->kernel->shape_count;

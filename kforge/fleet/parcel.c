@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-_Static_assert(sizeof(struct kernel) == 336 && sizeof(struct param) == 216 &&
+_Static_assert(sizeof(struct kernel) == 352 && sizeof(struct param) == 216 &&
                    sizeof(struct shape) == 1064 && sizeof(struct judge_options) == 96,
                "a member that trials need must be carried here; then raise WIRE_PROTOCOL");
 

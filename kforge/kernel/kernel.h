@@ -106,6 +106,9 @@ struct kernel {
      * it has a contract, it has no parameters. */
     const char *module, *module_contract;
     const char *trace; /* the operators that the module runs, one a line; NULL for a trial */
+    /* Once Python has read the module in this run: its operators as plain C, or else why not.
+     * Neither is hashed or stored. */
+    const char *lowered, *unlowered;
 
     const char *material; /* the text that is hashed */
     struct hash key;

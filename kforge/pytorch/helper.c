@@ -116,12 +116,28 @@ static struct location locate(struct arena *arena, const struct kernel *kernel,
     return where;
 }
 
+/* The C is written for the contract that was read now, and one from a cache could differ. */
+static bool take_module(struct arena *arena, struct kernel *kernel, const struct json *result,
+                        struct error *err)
+{
+    const char *contract = json_print(arena, json_get(result, "contract"), false);
+    if (kernel->module_contract && !text_equal(contract, kernel->module_contract))
+        return error_at(err, kernel->where, "its tensors are not those that the cache describes");
+    if (!kernel->module_contract &&
+        !module_bind(arena, kernel, contract, json_string(result, "trace", ""), err))
+        return false;
+    if (json_get(result, "lowered"))
+        kernel->lowered = json_copy_string(arena, result, "lowered", "");
+    else
+        kernel->unlowered = text_shorten(arena, json_string(result, "unlowered", ""), SHOWN_OUTPUT);
+    return true;
+}
+
 static bool take_result(struct arena *arena, struct kernel *kernel, const struct json *result,
                         const struct process_result *run, struct error *err)
 {
     if (json_get(result, "contract"))
-        return module_bind(arena, kernel, json_print(arena, json_get(result, "contract"), false),
-                           json_string(result, "trace", ""), err);
+        return take_module(arena, kernel, result, err);
     if (json_get(result, "error"))
         return error_at(err, locate(arena, kernel, result), "%s",
                         text_shorten(arena, json_string(result, "error", ""), SHOWN_OUTPUT));

@@ -10,8 +10,8 @@
 /* PyTorch's version, and the interpreter. NULL if there is no Python that has it. */
 const char *helper_version(struct arena *arena);
 
-/* Reads the contracts off modules that have none, `jobs` at a time. Those that can be read are,
- * even if it fails. */
+/* Lowers the modules, `jobs` at a time, and reads the contracts off those that have none. Those
+ * that can be read are, even if it fails. */
 bool helper_describe(struct arena *arena, struct kernel *const *kernels, size_t count, int jobs,
                      struct error *err);
 

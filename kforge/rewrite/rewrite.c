@@ -1,5 +1,7 @@
 #include "rewrite/rewrite.h"
 
+#include "rewrite/lowered.h"
+
 #include <limits.h>
 #include <string.h>
 
@@ -74,7 +76,9 @@ static void apply_plan(struct program *program)
 
 const char *rewrite_source(struct arena *arena, const struct history *history, struct strings plan)
 {
-    const struct kernel *kernel = history->kernel;
+    const struct kernel *kernel = lowered_kernel(arena, history->kernel);
+    if (!kernel)
+        return NULL;
     struct program program = {.arena = arena_new(),
                               .kernel = kernel,
                               .shape = history->shape,

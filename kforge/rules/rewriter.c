@@ -98,6 +98,8 @@ static bool offer(struct offers *offers, struct idea_request *request)
                                 .text = rewrite->text,
                                 .shows = rewrite->shows ? rewrite->shows : "",
                                 .why = rewrite->why};
+        if (history->kernel->module && rewrite->always)
+            advice.why = "PyTorch takes {time}, and the module's operators fuse into plain loops.";
         const char *tag = arena_printf(arena, "%s %s", mark, strings_join(arena, plan, " "));
         APPEND(arena, request->ideas, request->count, advice_give(arena, &advice, &measures, tag));
         given++;
@@ -111,8 +113,8 @@ static bool think(struct reasoner *reasoner, struct arena *arena, const struct h
     struct reasoner *recipes = ((struct rewriter *)reasoner)->recipes;
     if (recipes && !recipes->ops->think(recipes, arena, history, requests, count, err))
         return false;
-    /* A module has no code to rewrite. */
-    reasoner->climbs = count && (history->kernel->module || is_for_recipes(history, requests));
+    bool has_code = !history->kernel->module || history->kernel->lowered;
+    reasoner->climbs = count && (!has_code || is_for_recipes(history, requests));
     if (reasoner->climbs)
         return true;
 
@@ -171,7 +173,8 @@ static bool implement(struct reasoner *reasoner, struct arena *arena, const stru
             APPEND(arena, request->drafts, request->count,
                    (struct draft){
                        .source = inherit_setting(arena, history, source, request->idea->parent),
-                       .how = arena_printf(arena, "the reference, rewritten with %s",
+                       .how = arena_printf(arena, "the %s, rewritten with %s",
+                                           history->kernel->module ? "module's loops" : "reference",
                                            strings_join(arena, plan, ", ")),
                        .tag = "",
                    });

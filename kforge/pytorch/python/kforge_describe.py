@@ -14,6 +14,7 @@ from typing import Any
 
 import kforge_module as shared
 import torch
+from kforge_lower import lower
 from kforge_module import Json
 from torch._subclasses import fake_tensor
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -298,4 +299,6 @@ def describe(source: types.ModuleType, snapshot: Json) -> Json:
     ]
     buffers.check()
     apply_ranges(buffers.described, snapshot["ranges"])
-    return {"contract": contract | {"buffers": buffers.described}, "trace": tracer.trace()}
+    contract["buffers"] = buffers.described
+    inputs = [buffers.tensors[buffer["name"]] for buffer in shared.buffers_of(contract, "in")]
+    return {"contract": contract, "trace": tracer.trace()} | lower(model, contract, inputs, mode)

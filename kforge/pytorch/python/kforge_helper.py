@@ -1,7 +1,7 @@
 """What kforge runs, in a folder that holds snapshot.json and the files that it lists.
 
 kforge_helper.py describe
-    writes result.json: the contract and the trace, or the error
+    writes result.json: the contract, the trace and the lowered C, or the error
 kforge_helper.py serve MODE RUNNER GPU CACHE_BYTES
     is a trial's runner, with the module as its program; MODE is same, tf32 or wide
 """
