@@ -116,6 +116,7 @@ def main() -> None:
         "hook": use(change=lambda m: m.curve.register_forward_hook(lambda _, __, y: y + 1)),
         "subclass": use(kind=Subclass),
         "compiled, other size": use(lambda model, x: model(x[:2], 0.5), wrap=compiled),
+        "compiled, shadowed": use(change=lambda model: setattr(model, "offset", 1), wrap=compiled),
         "compiled, then changed": compiled_then_changed(),
     }
     print(json.dumps(answers))

@@ -1,6 +1,7 @@
 """Loads an annotated module and calls it on a contract's tensors."""
 
 import ast
+import ctypes
 import importlib
 import importlib.util
 import sys
@@ -13,6 +14,7 @@ import torch
 
 Json = dict[str, Any]
 
+COMPILER_IS_OLD = torch.__version__ < "2.14"  # PyTorch compares these as versions
 PLAIN_MODULE_STATE = frozenset(vars(torch.nn.Module()))
 
 
@@ -101,23 +103,36 @@ def is_same(a: Any, b: Any, depth: int = 8) -> bool:
     return holds_values and is_same(vars(a), vars(b), depth - 1)
 
 
+def public_attributes(module: Any) -> list[str]:
+    """Without the private ones, which tools add to any module."""
+    return sorted([name for name in vars(module) if name[0] != "_"])
+
+
+@torch.compiler.assume_constant_result  # type: ignore[untyped-decorator]
+def public_attributes_at(address: int) -> tuple[str, ...]:
+    return tuple(public_attributes(ctypes.cast(address, ctypes.py_object).value))
+
+
+def attributes_of(module: Any) -> list[str]:
+    """An older torch.compile cannot list them, and hands only numbers to code that it runs as it
+    is. That code then runs once, as the module is compiled."""
+    if COMPILER_IS_OLD and torch.compiler.is_compiling():
+        return list(public_attributes_at(id(module)))
+    return public_attributes(module)
+
+
 class Likeness:
     """All of an instance but the values of its tensors, to hold other instances against."""
 
     def __init__(self, module: Any) -> None:
         self.kind = type(module)
         self.settings = list(settings_of(module).items())
-        self.attributes = self.attributes_of(module)
+        self.attributes = attributes_of(module)
         self.present = self.tensors_of(module)
         self.children = {
             name: None if child is None else Likeness(child)
             for name, child in module._modules.items()
         }
-
-    @staticmethod
-    def attributes_of(module: Any) -> list[str]:
-        """Without the private ones, which tools add to any module."""
-        return sorted([name for name in vars(module) if name[0] != "_"])
 
     @staticmethod
     def tensors_of(module: Any) -> list[str]:
@@ -131,7 +146,7 @@ class Likeness:
         for name, value in self.settings:
             if not is_same(value, getattr(module, name, None)):
                 return f"{path}.{name} is not what was tuned"
-        if self.attributes_of(module) != self.attributes:
+        if attributes_of(module) != self.attributes:
             return f"{path} has other attributes than were tuned"
         if self.tensors_of(module) != self.present or list(module._modules) != list(self.children):
             return f"{path} has other parts than were tuned"
