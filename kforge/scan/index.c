@@ -12,7 +12,7 @@ enum {
     LARGEST_INDEX = 1 << 30,
 };
 
-static const char format[] = "kforge index 1\n";
+static const char format[] = "kforge index 2\n";
 
 /* The change time is what makes this safe: no program can set it back. */
 struct record {
@@ -40,9 +40,12 @@ static struct record record_of(const struct stat *info)
                            nanoseconds(info->st_mtim), nanoseconds(info->st_ctim)};
 }
 
+/* By inode, since the files of a folder have neighbouring ones: their searches then share cache
+ * lines, however large the index. */
 static int compare_records(const void *a, const void *b)
 {
-    return memcmp(a, b, sizeof(struct record));
+    uint64_t first = ((const struct record *)a)->inode, second = ((const struct record *)b)->inode;
+    return first == second ? memcmp(a, b, sizeof(struct record)) : first < second ? -1 : 1;
 }
 
 static void take_records(struct index *index, const struct buffer *file)
