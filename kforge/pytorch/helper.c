@@ -129,7 +129,8 @@ static bool take_module(struct arena *arena, struct kernel *kernel, const struct
     if (json_get(result, "lowered"))
         kernel->lowered = json_copy_string(arena, result, "lowered", "");
     else
-        kernel->unlowered = text_shorten(arena, json_string(result, "unlowered", ""), SHOWN_OUTPUT);
+        kernel->unlowered =
+            text_shorten(arena, json_copy_string(arena, result, "unlowered", ""), SHOWN_OUTPUT);
     return true;
 }
 

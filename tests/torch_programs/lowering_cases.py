@@ -140,6 +140,7 @@ CASES: dict[str, tuple[Any, ...]] = {
         lambda *x: F.scaled_dot_product_attention(*map(torch.tanh, x)),
         *[(2, 2, 6, 4)] * 3,
     ),
+    "wide_rows": (lambda x: (x.argmin(1), F.instance_norm(x), x.softmax(2)), (3, 36, 64)),
     "layers": (
         nn.Sequential(
             nn.Conv2d(4, 3, 3),

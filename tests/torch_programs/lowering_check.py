@@ -1,5 +1,6 @@
-"""lowering_check.py HELPER_FOLDER [CASE...]: lowers modules, compiles them and compares them with
-PyTorch. Prints a JSON object with what is wrong with each, which is empty if nothing is."""
+"""lowering_check.py HELPER_FOLDER DRAWN: lowers the cases and that many drawn modules, compiles them
+and compares them with PyTorch. Prints a JSON object that says what is wrong with each, if anything.
+"""
 
 import copy
 import ctypes
@@ -14,6 +15,7 @@ from typing import Any
 
 import torch
 from lowering_cases import CASES
+from lowering_draws import drawn_case
 
 KINDS: dict[str, Callable[[Any], Any]] = {
     "ordinary": lambda x: x,
@@ -83,10 +85,22 @@ def is_right(got: Any, want: Any, exact: Any, moved: Any) -> bool:
     return bool((got - want).norm() <= allowed or (got - exact).norm() <= allowed + slack)
 
 
-def fault_on(function: Any, contract: Any, model: Any, inputs: list[Any]) -> str:
+def with_state(contract: Any, model: Any, inputs: list[Any]) -> list[Any]:
     state = model.state_dict()
-    tensors = inputs + [state[at["state"]] for at in contract["buffers"] if "state" in at]
-    wanted = results_of(model, inputs)
+    return inputs + [state[at["state"]] for at in contract["buffers"] if "state" in at]
+
+
+def save_call(name: str, described: Any, model: Any, inputs: list[Any]) -> None:
+    """For the tests of CUDA: what the helper gave, and the bytes of each buffer after a call."""
+    Path(f"{name}.json").write_text(json.dumps(described))
+    tensors = with_state(described["contract"], model, inputs) + results_of(model, inputs)
+    with open(f"{name}.bin", "wb") as file:
+        for tensor in map(torch.Tensor.contiguous, tensors):
+            file.write(ctypes.string_at(tensor.data_ptr(), tensor.nbytes))
+
+
+def fault_on(function: Any, contract: Any, model: Any, inputs: list[Any]) -> str:
+    tensors, wanted = with_state(contract, model, inputs), results_of(model, inputs)
     outputs = [torch.full(want.shape, 77).to(want.dtype) for want in wanted]
     function(*(ctypes.c_void_p(tensor.data_ptr()) for tensor in tensors + outputs))
     rounding = 1e-16 if inputs[0].dtype == torch.float64 else 6e-8
@@ -96,8 +110,9 @@ def fault_on(function: Any, contract: Any, model: Any, inputs: list[Any]) -> str
 
 
 def check(name: str) -> str:
-    model = Wrapper(CASES[name][0]).eval()
-    samples = [torch.empty(at) if isinstance(at, tuple) else at for at in CASES[name][1:]]
+    case = drawn_case(int(name)) if name.isdigit() else CASES[name]
+    model = Wrapper(case[0]).eval()
+    samples = [torch.empty(at) if isinstance(at, tuple) else at for at in case[1:]]
     described = describe(model, samples)
     if "unlowered" in described:
         return str(described["unlowered"])
@@ -106,6 +121,8 @@ def check(name: str) -> str:
         tensor.copy_(torch.randn(tensor.shape) ** (2 if path.endswith("_var") else 1))
     for kind, shape in KINDS.items():
         inputs = [shape(torch.randn_like(x)) if x.is_floating_point() else x for x in samples]
+        if kind == "ordinary":
+            save_call(name, described, model, inputs)
         if fault := fault_on(function, described["contract"], model, inputs):
             return f"{fault} on {kind} values"
     return ""
@@ -114,4 +131,5 @@ def check(name: str) -> str:
 if __name__ == "__main__":
     sys.path.insert(0, sys.argv[1])
     torch.set_num_threads(1)
-    print(json.dumps({name: check(name) for name in sys.argv[2:] or CASES}))
+    names = [*CASES, *map(str, range(int(sys.argv[2])))]
+    print(json.dumps({name: check(name) for name in names}))

@@ -120,12 +120,11 @@ def merge_loops(block: Block) -> None:
     for item in block.body:
         if isinstance(item, Block):
             merge_loops(item)
-    inner = block.inner_loop
-    if inner and block.counter and inner.counter:
-        if count_as_one(block.counter, inner.counter, inner):
-            drop_counter(inner, block.counter)
-            inner.counter.extent *= block.counter.extent
-            block.counter, block.body = inner.counter, inner.body
+    outer, inner = block.counter, block.inner_loop
+    if outer and inner and inner.counter and count_as_one(outer, inner.counter, inner):
+        drop_counter(inner, outer)
+        inner.counter.extent *= outer.extent
+        block.counter, block.body = inner.counter, inner.body
 
 
 def line_text(line: Line) -> str:

@@ -159,6 +159,8 @@ class Writer:
 
     @contextlib.contextmanager
     def loops(self, extents: Sequence[int]) -> Iterator[Point]:
+        if not all(extents):
+            raise Unlowered("it reduces a tensor that has no elements")
         counters = [self.counter("k", extent) if extent > 1 else None for extent in extents]
         with self.inside([Block(counter) for counter in counters if counter]):
             yield tuple(index_of(counter) if counter else ZERO for counter in counters)

@@ -12,7 +12,7 @@ from kforge_views import assemble, gather, permute, reshape, view
 
 LONGEST_FLOAT_SUM = 32  # a longer one is kept in a double, since its mean may be subtracted
 FEW_RESULTS, LONG = 2048, 16384  # such a reduction is made in two stages
-PIECES, SHORTEST_PIECE = 32768, 2048  # of the first stage
+PIECES, SHORTEST_PIECE = 8192, 2048  # of the first stage
 SHARED_LOOP = 32  # the rewrites share no shorter one
 
 

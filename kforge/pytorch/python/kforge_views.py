@@ -49,7 +49,7 @@ def assemble(shape: Sequence[int], dtype: str, pieces: Sequence[Piece], fill: fl
             tests = list(zip(own, piece.shape, strict=True))
             if any(index.high < 0 or index.low >= end for index, end in tests):
                 continue
-            if piece is pieces[-1][0] and not open_tests(tests):
+            if piece is pieces[-1][0] and piece.dtype == dtype and not open_tests(tests):
                 return writer.read(piece, own)
             value = value or writer.variable("piece", dtype, literal(fill, dtype))
             with writer.guard(tests):
