@@ -56,8 +56,7 @@ static bool is_common(const struct jam *jam, struct node *node, struct scope sco
 
 static bool is_steady(const struct jam *jam, const struct node *local)
 {
-    struct node *name = node_name(jam->program->arena, local->text);
-    return !node_equal(value_inline(jam->program, jam->point, name), name);
+    return value_is_steady(jam->program, jam->point, local->text);
 }
 
 static bool can_split(const struct jam *jam, const struct node *block)

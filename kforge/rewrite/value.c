@@ -518,6 +518,12 @@ static const struct node *steady_local(const struct program *program,
     return local;
 }
 
+bool value_is_steady(const struct program *program, const struct function *function,
+                     const char *name)
+{
+    return steady_local(program, function, name);
+}
+
 struct node *value_inline(const struct program *program, const struct function *function,
                           const struct node *expression)
 {

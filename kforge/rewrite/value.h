@@ -24,6 +24,10 @@ struct bindings value_scalars(const struct program *program, enum certainty cert
 struct node *value_inline(const struct program *program, const struct function *function,
                           const struct node *expression);
 
+/* Whether value_inline replaces the name. */
+bool value_is_steady(const struct program *program, const struct function *function,
+                     const char *name);
+
 /* By how much the expression grows when the variable grows by 1: the literal 0 if it is not used.
  * NULL unless it is affine in it. Inline locals first. */
 struct node *value_stride(const struct program *program, const struct node *expression,

@@ -117,6 +117,7 @@ def test_only_what_would_be_worked_out_twice_is_stored(checked, name, nests):
     [
         ("wide_rows", ["kforge_load<4", "kforge_min>(place", "kforge_sum>(total"]),
         ("long_sums", ["kforge_sum>(total", "kf_allocate("]),
+        ("extremes", ["forward_loop_5<<<"]),
         ("depthwise", ["kforge_store<"]),
         ("max_pool_3d", ["kforge_border_point"]),
         ("cross_entropy", ["forward_loop_1<<<"]),

@@ -1,5 +1,5 @@
-"""lowering_check.py HELPER_FOLDER DRAWN: lowers the cases and that many drawn modules, compiles them
-and compares them with PyTorch. Prints a JSON object that says what is wrong with each, if anything.
+"""lowering_check.py HELPER_FOLDER DRAWN: lowers the cases and that many drawn modules, compiles
+them and compares them with PyTorch. Prints a JSON object with each one's fault, or an empty string.
 """
 
 import copy

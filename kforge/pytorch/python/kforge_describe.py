@@ -14,7 +14,6 @@ from typing import Any
 
 import kforge_module as shared
 import torch
-from kforge_lower import lower
 from kforge_module import Json
 from torch._subclasses import fake_tensor
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -278,6 +277,16 @@ def construct_pair(source: types.ModuleType, class_name: str) -> tuple[Any, Any]
     return model, twin
 
 
+def lowering_of(model: Any, contract: Json, buffers: Buffers, mode: Any) -> Json:
+    """That leans on private parts of PyTorch, which another release may have moved."""
+    try:
+        from kforge_lower import lower
+    except (ImportError, AttributeError) as error:
+        return {"unlowered": f"PyTorch {torch.__version__} does not allow it: {error}"}
+    inputs = [buffers.tensors[buffer["name"]] for buffer in shared.buffers_of(contract, "in")]
+    return lower(model, contract, inputs, mode)
+
+
 def describe(source: types.ModuleType, snapshot: Json) -> Json:
     torch.manual_seed(0)
     torch.set_grad_enabled(False)
@@ -300,5 +309,5 @@ def describe(source: types.ModuleType, snapshot: Json) -> Json:
     buffers.check()
     apply_ranges(buffers.described, snapshot["ranges"])
     contract["buffers"] = buffers.described
-    inputs = [buffers.tensors[buffer["name"]] for buffer in shared.buffers_of(contract, "in")]
-    return {"contract": contract, "trace": tracer.trace()} | lower(model, contract, inputs, mode)
+    described = {"contract": contract, "trace": tracer.trace()}
+    return described | lowering_of(model, contract, buffers, mode)

@@ -5,12 +5,12 @@ import math
 import re
 from collections.abc import Sequence
 
-from kforge_code import C_TYPES, Block, Unlowered, nest_text
+from kforge_code import C_TYPES, LONGEST_MERGED, Block, Unlowered, nest_text
 from kforge_fusion import Cost, Misplaced, Tensor, Writer
 from kforge_index import Counter, Point, flatten, index_of
 
 MOST_NESTS = 16
-MOST_TERMS = 2400  # the rewrites take 3,000, which they count a little differently
+MOST_TERMS = 1800  # the rewrites take 3,000, but need seconds for each plan well before that
 FEW_ROWS, LONG_ROW = 1024, 8192  # such rows would leave most of a GPU idle
 INCLUDES = ["math.h", "stdbool.h", "stdlib.h"]
 
@@ -56,9 +56,16 @@ def split_axis(writer: Writer, axes: Axes, points: list[Point]) -> bool:
     return False
 
 
+def loops_for(extent: int) -> list[int]:
+    """An axis too long for the CUDA rewrites is taken as rows, if it divides."""
+    lengths = range(LONG_ROW, 1, -1) if extent > LONGEST_MERGED else ()
+    row = next((n for n in lengths if not extent % n), 0)
+    return [extent // row, row] if row else [extent]
+
+
 def choose_loops(writer: Writer, tensor: Tensor) -> tuple[Axes, list[Counter]]:
     """Also gives those that go inside the reductions' loops, since none depends on them."""
-    axes = [[writer.counter("i", extent)] for extent in tensor.shape]
+    axes = [[writer.counter("i", n) for n in loops_for(extent)] for extent in tensor.shape]
     while split_axis(writer, axes, points := reductions_in(writer, tensor, axes)):
         pass
     used = set[Counter]().union(*(index.counters for point in points for index in point))
@@ -70,8 +77,11 @@ def choose_loops(writer: Writer, tensor: Tensor) -> tuple[Axes, list[Counter]]:
 
 def write_nest(writer: Writer, tensor: Tensor) -> None:
     def store(point: Point, values: list[str]) -> None:
+        # A store at a constant would be moved out of its loop, and leave that one serial.
+        alone = writer.scopes[0].block.counter if tensor.size == 1 else None
+        place = alone.name if alone else flatten(point, tensor.shape)
         for home, value in zip(writer.homes[tensor], values, strict=True):
-            writer.add(f"{home}[", flatten(point, tensor.shape), f"] = {value};")
+            writer.add(f"{home}[", place, f"] = {value};")
 
     if tensor.scan:
         tensor.scan(writer, store)
@@ -88,7 +98,14 @@ def copy_of(tensor: Tensor) -> Tensor:
     )
 
 
+def count_terms(code: str) -> int:
+    """Operands and operators, with one for a declaration."""
+    return len(re.findall(r"const .*?=|[\w.]+|[-+*/%<>=!&|^?\[{]+", code))
+
+
 class Function:
+    """`inputs` and `outputs` are its parameters."""
+
     def __init__(self, inputs: Buffers, outputs: Buffers) -> None:
         self.inputs, self.outputs = inputs, outputs
         self.copies = [copy_of(tensor) for _, tensor in outputs]
@@ -149,10 +166,7 @@ class Function:
 
     def text(self, name: str) -> str:
         body = "\n".join(self.body())
-        if (
-            len(re.findall(r"[\w.]+|[-+*/%<>=!&|^?\[{]+", re.sub("const .*?=", "t", body)))
-            > MOST_TERMS
-        ):
+        if count_terms(body) > MOST_TERMS:
             raise Unlowered("its loops would be too long")
         params = [f"const {C_TYPES[tensor.dtype]} *{at}" for at, tensor in self.inputs]
         params += [f"{C_TYPES[tensor.dtype]} *{at}" for at, tensor in self.outputs]
