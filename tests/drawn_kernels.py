@@ -35,6 +35,7 @@ class Drawn:
             f"a[min(max({row}, 0), h - 1) * w + max(0, min({col}, w - 1))]",
             f"a[({row} + 999 * h) % h * w + ({col} + 999 * w) % w]",
             "a[y * w + x]",
+            self.pick("a[y * w + w - 1 - x]", "a[(h - 1 - y) * w + x]", "a[y + w - 1 - x]"),
         )
 
     def statement(self, counters: list[str]) -> str:
@@ -97,7 +98,10 @@ class Drawn:
         launch, opening = self.mapping()
         sizes = f"h={self.pick(1, 7, 24, 33)} w={self.pick(5, 36, 48, 50, 67)}"
         varied = "\n//   shape h=3 w=70\n//   vary h=1..40 w=1..70" * (self.draw.random() < 0.2)
-        store = self.pick("b[y * w + x]", "b[x * h + y]", "if (sum > 2) b[y * w + x]")
+        store = self.pick(
+            *("b[y * w + x]", "b[x * h + y]", "if (sum > 2) b[y * w + x]"),
+            *("b[y * w + w - 1 - x]", "b[x * h + h - 1 - y]", "b[h * w - 1 - (y * w + x)]"),
+        )
         element = self.pick("int", "short", "unsigned char", "long long")
         return (
             f"// @kforge {self.name}\n//   in a[h][w] range 0..7\n//   out b[h][w]\n"

@@ -88,6 +88,21 @@ static bool add_counters(const struct opening *opening, struct layout *layout)
     return true;
 }
 
+/* Points that walk memory backwards are counted from the one after their last. */
+static bool add_points(struct arena *arena, struct layout *layout, int axis, const char *count)
+{
+    long long factor = linear_factor(layout->base, space_axes[axis]);
+    struct dimension *dimension = dimension_for(layout, llabs(factor));
+    if (!dimension)
+        return false;
+    const char *point = axis ? "kf_j" : "kf_i";
+    dimension->counts[axis] = count;
+    strings_add(arena, &dimension->index,
+                factor > 0 ? point : arena_printf(arena, "(%s - 1 - %s)", count, point));
+    layout->base.constant -= factor < 0 ? factor : 0;
+    return true;
+}
+
 static bool read_layout(const struct opening *opening, struct place *place, struct strings outer)
 {
     const struct program *program = opening->program;
@@ -110,14 +125,10 @@ static bool read_layout(const struct opening *opening, struct place *place, stru
         return false;
     struct linear rest = layout->base;
     for (int axis = 0; axis < 2; axis++) {
-        long long factor = linear_factor(rest, space_axes[axis]);
-        if (!factor || !opening->items.counts[axis])
+        if (!linear_factor(rest, space_axes[axis]) || !opening->items.counts[axis])
             continue;
-        struct dimension *dimension = factor > 0 ? dimension_for(layout, factor) : NULL;
-        if (!dimension)
+        if (!add_points(arena, layout, axis, opening->items.counts[axis]))
             return false;
-        dimension->counts[axis] = opening->items.counts[axis];
-        strings_add(arena, &dimension->index, axis ? "kf_j" : "kf_i");
         rest = linear_with(arena, rest, space_axes[axis], linear_number(0));
     }
     return space_is_uniform(opening->space, opening->point, rest, outer);
@@ -298,9 +309,14 @@ static struct node *transfer(const struct opening *opening, const struct window 
     struct linear base = layout->base;
     base.constant = 0;
     struct node *start = program_expression(program, "%s", linear_text(arena, base, true));
-    for (int axis = 0; axis < 2; axis++)
+    for (int axis = 0; axis < 2; axis++) {
+        const char *count = opening->items.counts[axis];
+        bool backwards = count && linear_factor(base, space_axes[axis]) < 0;
         start = node_with(arena, start, space_axes[axis],
-                          program_expression(program, "kf_first.%c", "xy"[axis]));
+                          backwards
+                              ? program_expression(program, "(kf_first.%c + %s)", "xy"[axis], count)
+                              : program_expression(program, "kf_first.%c", "xy"[axis]));
+    }
     struct node *statement = program_statement(program, "%s%s(%s, %s + %s%s);", loops, helper, row,
                                                layout->root, print_operand(arena, start), offsets);
     node_find(arena, statement, NODE_CALL).items[0]->text = arena_printf(

@@ -93,6 +93,12 @@ def test_the_interior_has_no_tests_for_edges(kernels):
     assert re.findall(r"min\(|clamped\(|\?|\bif\b", interior.partition("__global__")[2]) == ["if"]
 
 
+def test_a_row_that_is_walked_backwards_moves_in_vectors(kernels):
+    code = own_code(kernels, "mirror", "vectors")
+    assert re.search(r"kforge_store<.*kf_out_", code)
+    assert re.search(r"kforge_load<.*kf_pairs_", code)
+
+
 def test_neighbouring_threads_get_neighbouring_addresses(kernels):
     assert "int col = kf_x;" in own_code(kernels, "ping_pong", "block")
 

@@ -98,6 +98,21 @@ __global__ void turn(const float *in, float *out, int rows, int cols)
         out[col * rows + row] = in[row * cols + col];
 }
 
+// @kforge mirror
+//   in     in[rows][cols + 1], pairs[cols][2]
+//   out    out[rows][cols]
+//   shape  rows=44 cols=72
+//   launch grid=(cdiv(cols, 32), cdiv(rows, 8)) block=(32, 8)
+__global__ void mirror(const float *in, const float *pairs, float *out, int rows, int cols)
+{
+    int col = blockIdx.x * blockDim.x + threadIdx.x;
+    int row = blockIdx.y * blockDim.y + threadIdx.y;
+    int back = cols - 1 - col;
+    if (row < rows && col < cols)
+        out[(rows - 1 - row) * cols + back] =
+            in[back + 1] * pairs[2 * back] + in[back] * pairs[2 * back + 1] + in[row * cols + col];
+}
+
 // @kforge only_some
 //   in     x[n], from[n] range 0..n-1
 //   out    y[n]
