@@ -18,7 +18,7 @@ fi
 
 samples() {
     case $target in
-    lexer | annotation) find tests/fuzz/seeds/annotation examples/*/src -type f ;;
+    lexer | annotation) find tests/fuzz/seeds/annotation examples/*/src examples/*/layers/*.py -type f ;;
     rewrite) find examples/*/src -type f ;;
     settings) find tests/fuzz/seeds/settings examples/*/kforge.conf -type f ;;
     entry) find tests/formats/remote-1 tests/formats/bundle-1 -type f ;;

@@ -4,7 +4,8 @@
 static void check_kernel(struct arena *arena, const struct kernel *kernel)
 {
     REQUIRE(*kernel->name && *kernel->slice && kernel->shape_count);
-    REQUIRE(hash_equal(kernel->key, hash_text(kernel->material)));
+    REQUIRE(kernel->module ? text_ends(kernel->material, KERNEL_MATERIAL_END)
+                           : hash_equal(kernel->key, hash_text(kernel->material)));
     REQUIRE(kernel_contract(arena, kernel));
     for (size_t i = 0; i < kernel->shape_count; i++)
         REQUIRE(shape_is_allowed(kernel, &kernel->shapes[i]));

@@ -25,7 +25,7 @@ static void check_rewrites(struct arena *arena, const struct kernel *kernel, con
 static void fuzz(struct arena *arena, const char *input, size_t length)
 {
     struct kernel *kernels;
-    if (!fuzz_scan(arena, input, length, &kernels))
+    if (!fuzz_scan(arena, input, length, &kernels) || kernels->module)
         return;
     check_rewrites(arena, kernels, "sm_90", length);
     if (kernels->language != LANGUAGE_CUDA)

@@ -27,6 +27,7 @@ static inline size_t fuzz_scan(struct arena *arena, const char *input, size_t le
     if (names_a_folder(arena, input))
         return 0;
     const char *name = strstr(input, "__global__") ? "input.cu"
+                       : strstr(input, "def ")     ? "input.py"
                        : strstr(input, "::")       ? "input.cpp"
                                                    : "input.c";
     fuzz_write(arena, name, input, length);
