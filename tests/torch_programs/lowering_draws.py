@@ -40,13 +40,12 @@ def pooled(x: Any, draw: random.Random) -> Any:
     x, size = x.reshape(1, -1, x.shape[-1]), draw.randint(1, 4)
     settings = (size, draw.randint(1, 3), size // 2)
     ceil_mode, padded = draw.random() < 0.5, draw.random() < 0.5
-    return draw.choice(
-        [
-            lambda: F.max_pool2d(x, *settings, ceil_mode=ceil_mode),
-            lambda: F.avg_pool2d(x, *settings, ceil_mode, padded),
-            lambda: F.adaptive_avg_pool2d(x, (size, draw.randint(1, 7))),
-        ]
-    )()
+    kind = draw.choice(["max", "average", "adaptive"])
+    if kind == "max":
+        return F.max_pool2d(x, *settings, ceil_mode=ceil_mode)
+    if kind == "average":
+        return F.avg_pool2d(x, *settings, ceil_mode, padded)
+    return F.adaptive_avg_pool2d(x, (size, draw.randint(1, 7)))
 
 
 STEPS: list[Any] = [
