@@ -110,6 +110,12 @@ bool file_write(const char *path, const void *bytes, size_t length, struct error
     return ok;
 }
 
+bool file_write_in(struct arena *arena, const char *folder, const char *name, const char *text,
+                   struct error *err)
+{
+    return file_write(arena_printf(arena, "%s/%s", folder, name), text, strlen(text), err);
+}
+
 bool file_update(const char *path, const void *bytes, size_t length, bool *changed,
                  struct error *err)
 {

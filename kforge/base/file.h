@@ -15,6 +15,10 @@ bool file_read(const char *path, size_t limit, struct buffer *contents, struct e
 /* Publishes the file by renaming a finished temporary, making its folders first. */
 bool file_write(const char *path, const void *bytes, size_t length, struct error *err);
 
+/* The same for a text, as the file `name` in `folder`, even if the name starts with a slash. */
+bool file_write_in(struct arena *arena, const char *folder, const char *name, const char *text,
+                   struct error *err);
+
 /* Leaves a file that already holds these bytes untouched. `changed` may be NULL. */
 bool file_update(const char *path, const void *bytes, size_t length, bool *changed,
                  struct error *err);

@@ -11,6 +11,12 @@ void strings_add(struct arena *arena, struct strings *list, const char *text)
     APPEND(arena, list->items, list->count, text);
 }
 
+void strings_add_once(struct arena *arena, struct strings *list, const char *text)
+{
+    if (!strings_has(*list, text))
+        strings_add(arena, list, text);
+}
+
 void strings_add_all(struct arena *arena, struct strings *list, struct strings more)
 {
     for (size_t i = 0; i < more.count; i++)

@@ -14,6 +14,7 @@ struct strings {
 
 /* The list borrows the strings. */
 void strings_add(struct arena *arena, struct strings *list, const char *text);
+void strings_add_once(struct arena *arena, struct strings *list, const char *text);
 void strings_add_all(struct arena *arena, struct strings *list, struct strings more);
 bool strings_has(struct strings list, const char *text);
 void strings_sort(struct strings list);

@@ -50,6 +50,5 @@ void effort_include(struct arena *arena, const struct entry *earlier, struct eff
 
     struct strings asked = text_split(arena, earlier->reasoners, " ");
     for (size_t i = 0; i < asked.count; i++)
-        if (!strings_has(*reasoners, asked.items[i]))
-            strings_add(arena, reasoners, asked.items[i]);
+        strings_add_once(arena, reasoners, asked.items[i]);
 }

@@ -46,20 +46,14 @@ const char *helper_version(struct arena *arena)
                : NULL;
 }
 
-static bool write_text(struct arena *arena, const char *folder, const char *name, const char *text,
-                       struct error *err)
-{
-    return file_write(arena_printf(arena, "%s/%s", folder, name), text, strlen(text), err);
-}
-
 static bool write_snapshot(struct arena *arena, const char *folder, const char *snapshot,
                            struct error *err)
 {
     struct json *json = json_parse(snapshot, strlen(snapshot));
-    bool ok = write_text(arena, folder, "snapshot.json", snapshot, err);
+    bool ok = file_write_in(arena, folder, "snapshot.json", snapshot, err);
     for (const struct json *at = json_first(json_get(json, "files")); ok && at; at = json_next(at))
-        ok = write_text(arena, path_join(arena, folder, "files"), json_string(at, "path", ""),
-                        json_string(at, "text", ""), err);
+        ok = file_write_in(arena, path_join(arena, folder, "files"), json_string(at, "path", ""),
+                           json_string(at, "text", ""), err);
     json_free(json);
     return ok;
 }
@@ -80,7 +74,7 @@ static const char *lay_out(struct arena *arena, const struct kernel *kernel, con
         return NULL;
     for (const struct embedded_file *file = embedded_files; file->path; file++)
         if (text_starts(file->path, SOURCES) &&
-            !write_text(arena, folder, path_name(file->path), file->text, err))
+            !file_write_in(arena, folder, path_name(file->path), file->text, err))
             return NULL;
     *argv = (struct strings){0};
     strings_add(arena, argv, python);
@@ -93,7 +87,7 @@ bool helper_serve_command(struct arena *arena, const struct kernel *kernel, stru
                           struct error *err)
 {
     const char *folder = lay_out(arena, kernel, "serve", argv, err);
-    return folder && write_text(arena, folder, "contract.json", kernel->module_contract, err);
+    return folder && file_write_in(arena, folder, "contract.json", kernel->module_contract, err);
 }
 
 /* The line that the helper blames, or else the annotation's. */

@@ -171,13 +171,6 @@ static void put_lines(struct buffer *out, const char *lines, int depth)
     }
 }
 
-char *print_indented(struct arena *arena, const char *lines, int depth)
-{
-    struct buffer out = {0};
-    put_lines(&out, lines, depth);
-    return buffer_finish(&out, arena);
-}
-
 /* Breaks the last line of `out` after commas and operators, if it is too long. */
 static void fold(struct buffer *out, int depth)
 {

@@ -14,9 +14,6 @@ char *print_operand(struct arena *arena, const struct node *node);
 /* The kids from `first` on, with commas between them. */
 char *print_list(struct arena *arena, const struct node *parent, size_t first);
 
-/* Each line that is not empty or a directive, indented by `depth` more levels. */
-char *print_indented(struct arena *arena, const char *lines, int depth);
-
 /* How tightly a binary operator binds, from 1 for the comma; 0 for any other text. */
 int print_precedence(const char *sign);
 

@@ -415,12 +415,6 @@ bool program_wants(const struct program *program, const char *rewrite)
     return strings_has(program->plan, rewrite);
 }
 
-static void add_once(struct arena *arena, struct strings *list, const char *text)
-{
-    if (!strings_has(*list, text))
-        strings_add(arena, list, text);
-}
-
 void program_knob(struct program *program, const char *name, const char *values)
 {
     struct arena *arena = program->arena;
@@ -440,13 +434,13 @@ void program_knob(struct program *program, const char *name, const char *values)
 
 void program_require(struct program *program, const char *condition)
 {
-    add_once(program->arena, &program->knobs,
-             arena_printf(program->arena, "// require %s", condition));
+    strings_add_once(program->arena, &program->knobs,
+                     arena_printf(program->arena, "// require %s", condition));
 }
 
 void program_prelude(struct program *program, const char *text)
 {
-    add_once(program->arena, &program->prelude, text);
+    strings_add_once(program->arena, &program->prelude, text);
 }
 
 struct node *program_expression(const struct program *program, const char *format, ...)

@@ -123,8 +123,7 @@ bool totals_add(const struct program *program, const struct function *function,
         if (kind != NUMBER_FLOAT && kind != NUMBER_DOUBLE)
             return false;
         *member = *node_name(arena, print_expression(arena, member));
-        if (!strings_has(names, member->text))
-            strings_add(arena, &names, member->text);
+        strings_add_once(arena, &names, member->text);
     }
     for (size_t i = 0; i < names.count; i++) {
         search.name = names.items[i];

@@ -81,8 +81,7 @@ static bool add_line(struct assembler *assembler, struct location where, struct 
         return add_block(assembler, assembler->operation_block, where, err);
 
     if (included && !assembler->open_conditionals) {
-        if (!strings_has(assembler->includes, line))
-            strings_add(arena, &assembler->includes, line);
+        strings_add_once(arena, &assembler->includes, line);
     } else if (!pragma || !text_equal(pragma, "once")) {
         if (assembler->own)
             mark_line(assembler, where);

@@ -21,8 +21,7 @@ void pointer_cases_define(struct arena *arena, struct buffer *out, const char *b
     for (const struct form *form = operation->forms;
          form < operation->forms + operation->form_count; form++)
         for (size_t i = 0; i < form->buffer_count; i++)
-            if (!strings_has(roles, form->buffers[i].name))
-                strings_add(arena, &roles, form->buffers[i].name);
+            strings_add_once(arena, &roles, form->buffers[i].name);
     for (size_t i = 0; i < roles.count; i++) {
         const char *macro = lack_macro(arena, roles.items[i]);
         if (words_has(body, macro))

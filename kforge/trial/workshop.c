@@ -85,12 +85,6 @@ static const char *unit_file(struct arena *arena, const struct job *job, size_t 
                         toolchain_extension(job->units[unit].language));
 }
 
-static bool write_text(struct arena *arena, const char *folder, const char *name, const char *text,
-                       struct error *err)
-{
-    return file_write(path_join(arena, folder, name), text, strlen(text), err);
-}
-
 static bool lay_out(const struct workshop *workshop, struct arena *arena, struct arena *scratch,
                     struct job *job, struct error *err)
 {
@@ -108,14 +102,14 @@ static bool lay_out(const struct workshop *workshop, struct arena *arena, struct
 
     choose_units(workshop->options, scratch, job);
     for (size_t i = 0; i < job->unit_count; i++)
-        if (!write_text(scratch, job->work, unit_file(scratch, job, i), job->units[i].text, err))
+        if (!file_write_in(scratch, job->work, unit_file(scratch, job, i), job->units[i].text, err))
             return false;
     const char *last = program->kind == PROGRAM_INPUTS ? "unsigned"
                        : workshop->options->arch.gpu   ? "void *"
                                                        : NULL;
     const char *entry = job->units[job->unit_count - 1].entry;
-    return write_text(scratch, job->work, "thunk.c",
-                      thunk_source(scratch, program->kernel, entry, last), err);
+    return file_write_in(scratch, job->work, "thunk.c",
+                         thunk_source(scratch, program->kernel, entry, last), err);
 }
 
 static struct process process_for(const struct workshop *workshop, struct arena *arena,

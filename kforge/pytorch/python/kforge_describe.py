@@ -14,10 +14,9 @@ from typing import Any
 
 import kforge_module as shared
 import torch
-from kforge_module import Json
+from kforge_module import Json, tensors_in
 from torch._subclasses import fake_tensor
 from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils._pytree import tree_leaves
 
 DTYPES = "float32 float64 float16 bfloat16 bool int8 uint8 int16 int32 int64"
 RESERVED = """
@@ -35,10 +34,6 @@ READS_VALUES = (fake_tensor.DataDependentOutputException, fake_tensor.DynamicOut
 
 class Refusal(Exception):
     """The module works, but kforge cannot take it."""
-
-
-def tensors_in(value: Any) -> list[Any]:
-    return [leaf for leaf in tree_leaves(value) if isinstance(leaf, torch.Tensor)]
 
 
 def draws_numbers(op: Any) -> bool:

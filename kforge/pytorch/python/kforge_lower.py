@@ -13,7 +13,7 @@ import torch
 from kforge_code import C_TYPES, Unlowered, literal
 from kforge_fusion import Cost, Tensor, Writer, tensor_of
 from kforge_index import Point, flatten
-from kforge_module import Json
+from kforge_module import Json, tensors_in
 from kforge_pointwise import COMPARISONS, FORMULAS, cast
 from kforge_rules import RULES, Call
 from kforge_schedule import Function
@@ -22,7 +22,7 @@ from torch._decomp import decomposition_table
 from torch._subclasses.fake_tensor import unset_fake_temporarily
 from torch.multiprocessing.reductions import StorageWeakRef
 from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils._pytree import tree_leaves, tree_map_only
+from torch.utils._pytree import tree_map_only
 
 FUNCTION, INPUT_PREFIX = "forward", "in_"  # as in kforge/rewrite/lowered.c
 MOST_OPERATORS = 600
@@ -57,10 +57,6 @@ def dtype_of(tensor: Any) -> str:
 
 def name_of(op: Any) -> str:
     return str(op._schema.name).removeprefix("aten::").replace("::", ".")
-
-
-def tensors_in(value: Any) -> list[Any]:
-    return [leaf for leaf in tree_leaves(value) if isinstance(leaf, torch.Tensor)]
 
 
 def table_of(real: Any) -> Tensor:

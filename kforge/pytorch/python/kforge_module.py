@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from torch.utils._pytree import tree_leaves
 
 Json = dict[str, Any]
 
@@ -70,6 +71,10 @@ def state_of(contract: Json, tensors: Sequence[Any]) -> dict[str, Any]:
 
 def as_list(result: Any) -> list[Any]:
     return list(result) if isinstance(result, tuple | list) else [result]
+
+
+def tensors_in(value: Any) -> list[Any]:
+    return [leaf for leaf in tree_leaves(value) if isinstance(leaf, torch.Tensor)]
 
 
 def settings_of(module: Any) -> dict[str, Any]:
