@@ -56,12 +56,6 @@ bool http_is_loopback(const char *url)
     return false;
 }
 
-const char *http_version(struct error *err)
-{
-    const struct libcurl *curl = libcurl_load(err);
-    return curl ? curl->version_info(CURLVERSION_NOW)->version : NULL;
-}
-
 struct http *http_open(struct error *err)
 {
     const struct libcurl *curl = libcurl_load(err);

@@ -60,7 +60,4 @@ void http_finish(struct http_transfer *transfer);
 bool http_is_url(const char *url);
 bool http_is_loopback(const char *url);
 
-/* The version of libcurl, such as "7.88.1"; NULL if it cannot be loaded. */
-const char *http_version(struct error *err);
-
 #endif

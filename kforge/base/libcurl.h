@@ -11,7 +11,6 @@
 
 #define LIBCURL_FUNCTIONS(X)                                                                       \
     X(global_init)                                                                                 \
-    X(version_info)                                                                                \
     X(getdate)                                                                                     \
     X(slist_append)                                                                                \
     X(slist_free_all)                                                                              \

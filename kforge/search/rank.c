@@ -80,11 +80,6 @@ static const struct attempt *leader_until(const struct journal *journal, int las
     return leader;
 }
 
-const struct attempt *rank_leader(const struct journal *journal)
-{
-    return leader_until(journal, (int)journal->round_count);
-}
-
 static bool leads_reference(const struct journal *journal, const struct attempt *attempt)
 {
     return !journal->measured || attempt->verdict.seconds < journal->baseline.reference.seconds;

@@ -23,10 +23,7 @@ bool rank_is_timed(const struct journal *journal, const struct attempt *attempt)
 /* The timed attempts, without duplicates, fastest first. */
 struct attempts rank_all(struct arena *arena, const struct journal *journal);
 
-/* The first of those, or NULL. */
-const struct attempt *rank_leader(const struct journal *journal);
-
-/* The leader's verdict, or the reference's if that is faster. */
+/* The verdict of the first of those, or the reference's if that is faster. */
 const struct verdict *rank_best(const struct journal *journal);
 
 /* At most `width` parents from different ideas, fastest first. NULL stands for the reference. */
