@@ -26,8 +26,11 @@ static const char *read_if_possible(struct arena *arena, const char *path)
 
 static bool bears_mark(struct arena *arena, const char *path)
 {
+    struct arena_mark before = arena_mark(arena);
     const char *text = read_if_possible(arena, path), *mark = strstr(text, OUTPUT_MARK);
-    return mark && (size_t)(mark - text) < strcspn(text, "\n");
+    bool marked = mark && (size_t)(mark - text) < strcspn(text, "\n");
+    arena_rewind(arena, before);
+    return marked;
 }
 
 /* An empty file is what a power cut leaves of ours, and holds nothing to lose. */

@@ -12,14 +12,22 @@
 #include <stdlib.h>
 
 struct lister {
-    struct arena *arena;
+    struct arena *arena; /* lasts for one kernel */
+    struct arena *kept;  /* holds the outputs */
     const struct emit_options *options;
     struct outputs outputs;
 };
 
 static void add(struct lister *lister, struct output output)
 {
-    APPEND(lister->arena, lister->outputs.items, lister->outputs.count, output);
+    struct arena *kept = lister->kept;
+    struct strings flags = {0};
+    for (size_t i = 0; i < output.flags.count; i++)
+        strings_add(kept, &flags, arena_strdup(kept, output.flags.items[i]));
+    output.flags = flags;
+    output.name = arena_strdup(kept, output.name);
+    output.text = arena_strdup(kept, output.text);
+    APPEND(kept, lister->outputs.items, lister->outputs.count, output);
 }
 
 static void add_text(struct lister *lister, const char *name, const char *text)
@@ -181,15 +189,19 @@ void output_add_runtimes(const struct output *source, struct runtimes *runtimes)
 bool output_list(struct arena *arena, const struct emit_options *options, struct outputs *outputs,
                  struct error *err)
 {
-    struct lister lister = {.arena = arena, .options = options};
+    struct lister lister = {.kept = arena, .options = options};
     add_text(&lister, OUTPUT_HEADER, header_text(arena, options));
     add_text(&lister, OUTPUT_HELPERS,
              arena_printf(arena, "/* " OUTPUT_MARK " */\n\n%s",
                           embedded_text("kforge/emit/parts/dispatch.h")));
-    for (size_t i = 0; i < options->kernel_count; i++)
-        if (!check_name(arena, options, options->kernels[i].kernel, err) ||
-            !add_kernel(&lister, &options->kernels[i], err))
+    for (size_t i = 0; i < options->kernel_count; i++) {
+        lister.arena = arena_new();
+        bool ok = check_name(lister.arena, options, options->kernels[i].kernel, err) &&
+                  add_kernel(&lister, &options->kernels[i], err);
+        arena_free(lister.arena);
+        if (!ok)
             return false;
+    }
     dropin_list(arena, options, &lister.outputs);
     /* Last, so that a build which sees a new list finds the sources too. */
     add_text(&lister, "kforge.cmake", buildfile_cmake(arena, options, lister.outputs));
