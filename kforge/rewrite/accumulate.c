@@ -2,6 +2,7 @@
 
 #include "rewrite/counted.h"
 #include "rewrite/effects.h"
+#include "rewrite/omp.h"
 #include "rewrite/print.h"
 #include "rewrite/promise.h"
 #include "rewrite/value.h"
@@ -14,6 +15,7 @@ struct stretch {
     struct node *statements;
     struct node *element; /* as all of them spell it, once locals are inlined */
     struct nodes uses;
+    bool threaded; /* a marked loop is around them */
 };
 
 static bool touches(const struct stretch *stretch, const struct node *piece)
@@ -148,6 +150,13 @@ static bool promote_under_test(struct stretch *stretch, struct node *block, size
     return true;
 }
 
+/* Other threads update such an element meanwhile. */
+static bool is_guarded(const struct stretch *stretch)
+{
+    return stretch->threaded && (omp_within(stretch->statements, OMP_ATOMIC) ||
+                                 omp_within(stretch->statements, OMP_CRITICAL));
+}
+
 static void visit(struct stretch start, struct node *node, const char *type)
 {
     size_t first = 0, end = node->kind == NODE_BLOCK ? node->count : 0;
@@ -157,13 +166,15 @@ static void visit(struct stretch start, struct node *node, const char *type)
         end--;
     struct stretch stretch = start;
     stretch.statements = node_block(start.program->arena, node, first, end);
-    bool single = loops_over_it(&stretch) && find_element(&stretch) && stays_put(&stretch);
+    bool single = loops_over_it(&stretch) && find_element(&stretch) && stays_put(&stretch) &&
+                  !is_guarded(&stretch);
     if (single && surely_writes(&stretch, stretch.statements)) {
         promote(&stretch, node, first, type);
         return;
     }
     if (single && promote_under_test(&stretch, node, first, type))
         return;
+    start.threaded |= omp_has(node, OMP_THREADS);
     for (size_t i = 0; i < node->count; i++)
         if (node->kids[i]->kind >= NODE_BLOCK)
             visit(start, node->kids[i], type);

@@ -40,6 +40,22 @@ def test_a_guard_in_a_helper_is_not_lost(project):
     assert "atomicAdd(" in candidate(project, "sm_90", "f", "offload")
 
 
+@pytest.mark.parametrize(
+    ("clause", "guard"), [("", "#pragma omp atomic"), ("reduction(+ : h[:16])", "")]
+)
+def test_a_shared_total_stays_out_of_registers(project, clause, guard):
+    body = f"""{PARALLEL} {clause}
+        for (int i = 0; i < n; i++) {{
+            const int group = k[i];
+            for (int j = 0; j < m; j++)
+                {guard}
+                h[group] += k[i * m + j];
+        }}"""
+    write(project, "f", Case(body))
+    assert "atomicAdd(&h[group]" in candidate(project, "sm_90", "f", "offload")
+    assert "h_value" not in candidate(project, "x86-64", "f", "threads")
+
+
 def test_threads_go_along_the_loop_that_walks_memory(project):
     columns = "\nfor (int j = 0; j < m; j++) for (int i = 0; i < n; i++) y[i * m + j]++;"
     write(project, "f", Case(PARALLEL + columns))
