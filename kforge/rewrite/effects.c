@@ -230,6 +230,12 @@ static const char *root_of(const struct survey *survey, const char *base, int de
     return root;
 }
 
+const char *effects_root(const struct program *program, const struct function *function,
+                         const char *base)
+{
+    return root_of(&(struct survey){program, function, {0}}, base, 0);
+}
+
 static void note(struct survey *survey, struct access access)
 {
     access.root = root_of(survey, access.base, 0);

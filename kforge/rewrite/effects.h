@@ -23,6 +23,10 @@ struct accesses {
 struct accesses effects_accesses(const struct program *program, const struct function *function,
                                  const struct node *piece);
 
+/* The root of the accesses that go through that name. */
+const char *effects_root(const struct program *program, const struct function *function,
+                         const char *base);
+
 /* Whether any of them may write to `root`. */
 bool effects_write_to(struct accesses accesses, const char *root);
 

@@ -118,6 +118,22 @@ static const struct node *added_to(const struct program *program, const struct n
     return update->kids[0];
 }
 
+/* Whether the access may be to one of the variables, or to what one of them points to. */
+static bool may_reach(const struct program *program, const struct function *function,
+                      const struct access *access, struct strings names)
+{
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i], *root = effects_root(program, function, name);
+        const struct node *variable = function_variable(program, function, name);
+        if (access->base && text_equal(access->base, name))
+            return true;
+        if (access->root ? root && text_equal(access->root, root)
+                         : variable && effects_is_pointer(program, variable))
+            return true;
+    }
+    return false;
+}
+
 /* Leaves `atomic` on sums in memory, and nothing on scalars, which must turn out to be reductions.
  * False if the loop guards or reduces anything else. */
 static bool simplify_guards(const struct program *program, const struct function *function,
@@ -136,7 +152,7 @@ static bool simplify_guards(const struct program *program, const struct function
     bool writes = false;
     for (const struct access *at = all.items; at < all.items + all.count; at++) {
         writes |= at->writes;
-        guarded |= at->root && strings_has(reduced, at->root);
+        guarded |= may_reach(program, function, at, reduced);
     }
     if (!guarded)
         return true;

@@ -56,6 +56,14 @@ def test_a_shared_total_stays_out_of_registers(project, clause, guard):
     assert "h_value" not in candidate(project, "x86-64", "f", "threads")
 
 
+@pytest.mark.parametrize("place", ["calloc(8, sizeof(int))", "h + 8"])
+def test_a_reduction_through_a_local_pointer_is_atomic(project, place):
+    loop = f"{PARALLEL} reduction(+ : bins[:8]){EACH} bins[k[i] / 2]++;"
+    write(project, "f", Case(f"int *bins = (int *)({place});{loop} *y = bins[1];"))
+    assert "atomicAdd(&bins[" in candidate(project, "sm_90", "f", "offload")
+    assert "omp atomic" in candidate(project, "x86-64", "f", "threads")
+
+
 def test_threads_go_along_the_loop_that_walks_memory(project):
     columns = "\nfor (int j = 0; j < m; j++) for (int i = 0; i < n; i++) y[i * m + j]++;"
     write(project, "f", Case(PARALLEL + columns))
