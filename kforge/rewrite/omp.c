@@ -213,8 +213,7 @@ static bool writes_threads_own(const struct program *program, const struct funct
 {
     struct accesses all = effects_accesses(program, function, loop);
     for (const struct access *at = all.items; at < all.items + all.count; at++)
-        if (at->writes &&
-            ((at->base && strings_has(own, at->base)) || (at->root && strings_has(own, at->root))))
+        if (at->writes && may_reach(program, function, at, own))
             return true;
     return false;
 }

@@ -20,6 +20,8 @@ REFUSED = {
     "critical": f"{PARALLEL}{EACH}\n#pragma omp critical\nif (x[i] > *y) *y = x[i];",
     "long_double": f"{PARALLEL}{EACH} y[i] = (long double)x[i] / 3;",
     "convergence": f"while (*y < 9) {{{PARALLEL}{EACH} y[i - 1]++; }}",
+    "regions_workspace": "\n#pragma omp parallel\n{ float *work = malloc(8);\n#pragma omp for"
+    f"{EACH} {{ float *t = work + 1; *t = x[i]; y[i] = *t; }} free(work); }}",
     "mostly_serial": f"{PARALLEL}{EACH} y[i] = x[i];{EACH} y[i] += y[i - 1];",
     "regions_array": "\n#pragma omp parallel\n{ float t[1];\n#pragma omp for"
     f"{EACH} {{ t[0] = x[i]; y[i] = t[0]; }} }}",
