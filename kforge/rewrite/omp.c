@@ -1,6 +1,7 @@
 #include "rewrite/omp.h"
 
 #include "rewrite/effects.h"
+#include "rewrite/parse.h"
 #include "rewrite/value.h"
 #include "source/lexer.h"
 
@@ -10,6 +11,7 @@ struct clauses {
     bool parallel, loop;
     bool unknown; /* something that is not understood */
     long long collapse;
+    struct bindings sizes; /* those that the function knows by name */
     struct strings privates, copied, reduced;
 };
 
@@ -66,6 +68,17 @@ static const struct token *read_names(struct arena *arena, const struct token *a
     return at;
 }
 
+/* Where an `if` clause is false, the rounds may need their order. */
+static bool always_holds(const struct program *program, const struct token *first,
+                         const struct token *end, struct bindings sizes)
+{
+    const struct node *test = parse_expression(
+        program->arena, (struct tokens){(struct token *)first, (size_t)(end - first)},
+        &program->types);
+    long long value;
+    return test && value_of(program, test, sizes, &value) && value;
+}
+
 static void read_clauses(const struct program *program, const char *line, struct clauses *clauses)
 {
     struct arena *arena = program->arena;
@@ -85,6 +98,8 @@ static void read_clauses(const struct program *program, const char *line, struct
                       (struct bindings){0}, &clauses->collapse))
             clauses->collapse = 1;
         clauses->unknown |=
+            token_is(word, "if") && !always_holds(program, word + 1, at, clauses->sizes);
+        clauses->unknown |=
             names == &other &&
             !token_is_any(word, "parallel for simd collapse schedule shared default "
                                 "nowait if num_threads proc_bind simdlen aligned ,");
@@ -95,7 +110,8 @@ static void read_clauses(const struct program *program, const char *line, struct
 static struct clauses clauses_of(const struct program *program, const struct node *node,
                                  const struct clauses *region)
 {
-    struct clauses clauses = {.parallel = region->parallel, .unknown = region->unknown};
+    struct clauses clauses = {
+        .parallel = region->parallel, .unknown = region->unknown, .sizes = region->sizes};
     strings_add_all(program->arena, &clauses.privates, region->privates);
     strings_add_all(program->arena, &clauses.copied, region->copied);
     strings_add_all(program->arena, &clauses.reduced, region->reduced);
@@ -254,7 +270,7 @@ static void simplify(const struct program *program, const struct function *funct
     omp_remove(arena, node, any_pragma);
 
     /* What a region has beside its loops is each thread's own, and may live on between them. */
-    struct clauses inside = shares ? (struct clauses){0} : clauses;
+    struct clauses inside = shares ? (struct clauses){.sizes = region->sizes} : clauses;
     strings_add_all(arena, &inside.copied, inside.privates);
     inside.privates = (struct strings){0};
     for (size_t i = 0; i < node->count; i++) {
@@ -291,6 +307,9 @@ bool omp_simplify(const struct program *program, struct function *function)
         for (size_t i = (*block)->count; i--;)
             if (sets_threads(program, (*block)->kids[i]))
                 node_remove(program->arena, *block, i);
-    simplify(program, function, function->body, &(struct clauses){0});
+    struct clauses none = {0};
+    if (function == program_function(program, program->entry))
+        none.sizes = value_scalars(program, VALUES_CERTAIN);
+    simplify(program, function, function->body, &none);
     return true;
 }

@@ -94,6 +94,15 @@ def test_a_deterministic_sum_gets_no_threads(project):
     assert "parallel for" not in rewritten(project, "threads", HEAVY_SUM, lines="deterministic")
 
 
+def test_an_if_clause_promises_nothing_where_it_is_false(project):
+    body = """
+        #pragma omp parallel for if (m > 9)
+        for (int i = 1; i < n * m; i++)
+            y[i] += y[m > 9 ? i : i - 1];"""
+    assert "parallel for" in rewritten(project, "threads", body)
+    assert "parallel for" not in rewritten(project, "threads", body, lines="vary m=1..200")
+
+
 def test_a_caller_that_is_parallel_keeps_its_cores(project):
     project.write("winner.c", rewritten(project, "threads", HEAVY_SUM))
     project.write("main.c", CALLERS)
