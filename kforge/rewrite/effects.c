@@ -174,6 +174,12 @@ bool effects_is_pointer(const struct program *program, const struct node *declar
     return declaration->count > 1 || strchr(value_plain_type(program, declaration->type), '*');
 }
 
+bool effects_may_hold_a_pointer(const struct program *program, const struct node *declaration)
+{
+    return effects_is_pointer(program, declaration) ||
+           (!value_size_of_type(program, declaration->type) && names_has(&program->fields, "*"));
+}
+
 const char *effects_base(const struct program *program, const struct function *function,
                          const struct node *address)
 {
@@ -236,9 +242,27 @@ const char *effects_root(const struct program *program, const struct function *f
     return root_of(&(struct survey){program, function, {0}}, base, 0);
 }
 
+/* Whether the elements behind the name may be pointers themselves, which can lead anywhere. */
+static bool leads_on(const struct survey *survey, const char *base)
+{
+    const struct program *program = survey->program;
+    const struct node *variable = base ? function_variable(program, survey->function, base) : NULL;
+    if (!variable || !effects_is_pointer(program, variable))
+        return false;
+    struct node element = {.type = variable->type, .count = 1};
+    if (variable->count == 1) {
+        const char *type = strchr(variable->type, '*') ? variable->type
+                                                       : value_plain_type(program, variable->type);
+        element.type = arena_strndup(program->arena, type, (size_t)(strrchr(type, '*') - type));
+    }
+    return effects_may_hold_a_pointer(program, &element);
+}
+
 static void note(struct survey *survey, struct access access)
 {
-    access.root = root_of(survey, access.base, 0);
+    bool anywhere = leads_on(survey, access.base);
+    access.root = anywhere ? NULL : root_of(survey, access.base, 0);
+    access.escapes |= anywhere;
     APPEND(survey->program->arena, survey->found.items, survey->found.count, access);
 }
 
@@ -260,6 +284,25 @@ static void visit_memory(struct survey *survey, struct node *node, struct access
         note(survey, use);
 }
 
+/* Whether the callee may get an address from an argument that has no base: `c ? a : b`, a row of an
+ * array, or a struct. */
+static bool hands_over(const struct survey *survey, const struct node *call, size_t at)
+{
+    const struct program *program = survey->program;
+    const struct function *callee = program_function(program, call->text);
+    if (call->kind != NODE_CALL || !callee || at >= callee->params->count ||
+        !effects_may_hold_a_pointer(program, callee->params->kids[at]))
+        return false;
+    struct nodes used = node_find(program->arena, call->kids[at], NODE_NAME);
+    for (size_t i = 0; i < used.count; i++) {
+        const struct node *variable =
+            function_variable(program, survey->function, used.items[i]->text);
+        if (variable && effects_may_hold_a_pointer(program, variable))
+            return true;
+    }
+    return false;
+}
+
 static void visit_call(struct survey *survey, struct node *call)
 {
     bool pure = call->kind == NODE_CALL && effects_is_pure_call(survey->program, call);
@@ -272,7 +315,7 @@ static void visit_call(struct survey *survey, struct node *call)
                              .writes = !pure,
                              .escapes = !atomic,
                              .atomic = atomic ? call : NULL};
-        if (use.base || atomic)
+        if (use.base || atomic || hands_over(survey, call, i))
             note(survey, use);
         bool lent = !pure && takes_by_reference(survey->program, call, i);
         visit(survey, argument, (struct access){.reads = true, .writes = lent, .escapes = lent});

@@ -50,6 +50,10 @@ bool effects_jumps(const struct node *piece);
 /* Whether the declaration is of a pointer or an array. */
 bool effects_is_pointer(const struct program *program, const struct node *declaration);
 
+/* Whether it may be a pointer, or a struct that has one. Of structs, it is only known whether any
+ * has. */
+bool effects_may_hold_a_pointer(const struct program *program, const struct node *declaration);
+
 /* The name that an address such as `(float *)p + i` or `&p[i]` starts from, or NULL. */
 const char *effects_base(const struct program *program, const struct function *function,
                          const struct node *address);

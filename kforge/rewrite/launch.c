@@ -203,13 +203,6 @@ static bool may_overlap(const struct kernel *kernel, const char *a, const char *
             first->aliases & second->aliases);
 }
 
-/* Of structs, it is only known whether any has one. */
-static bool may_hold_a_pointer(const struct program *program, const struct node *param)
-{
-    return effects_is_pointer(program, param) ||
-           (!value_size_of_type(program, param->type) && names_has(&program->fields, "*"));
-}
-
 static void note_pointers(struct run *run, struct launched *launched, const struct frame *inside,
                           bool first)
 {
@@ -226,7 +219,7 @@ static void note_pointers(struct run *run, struct launched *launched, const stru
             .buffer = placed && !own.value ? kernel_param(program->kernel, own.root) : NULL};
         for (size_t at = 0; at < params->count; at++) {
             const char *other = params->kids[at]->text;
-            if (at != i && may_hold_a_pointer(program, params->kids[at]) &&
+            if (at != i && effects_may_hold_a_pointer(program, params->kids[at]) &&
                 may_overlap(program->kernel, own.root, look_up(inside, other).root))
                 now.alone &=
                     !effects_write_to(accesses, name) && !effects_write_to(accesses, other);

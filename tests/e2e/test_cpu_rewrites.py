@@ -103,6 +103,32 @@ def test_an_if_clause_promises_nothing_where_it_is_false(project):
     assert "parallel for" not in rewritten(project, "threads", body, lines="vary m=1..200")
 
 
+@pytest.mark.parametrize(
+    ("before", "above"),
+    [
+        ("view v = {y, m};", "at(v, i - 1, j)"),
+        ("view v[] = {{y, m}};", "v[0].data[(i - 1) * m + j]"),
+        ("const float *rows[] = {x, y + (i - 1) * m};", "rows[1][j]"),
+        ("", "get(j % 2 ? x : y, (i - 1) * m + j)"),
+    ],
+)
+def test_a_dependence_is_seen_through_other_names(project, before, above):
+    helpers = """
+        typedef struct { const float *data; int m; } view;
+        static float at(view v, int i, int j) { return v.data[i * v.m + j]; }
+        static float get(const float *values, int at) { return values[at]; }"""
+    body = f"""
+        for (int i = 1; i < n; i++) {{
+            {before}
+            for (int j = 0; j < m; j++)
+                y[i * m + j] += sinf({above});
+        }}"""
+    assert "parallel for" not in rewritten(project, "threads", body, above=helpers)
+    assert "parallel for" in rewritten(
+        project, "threads", body.replace(above, "x[j]"), above=helpers
+    )
+
+
 def test_a_caller_that_is_parallel_keeps_its_cores(project):
     project.write("winner.c", rewritten(project, "threads", HEAVY_SUM))
     project.write("main.c", CALLERS)
