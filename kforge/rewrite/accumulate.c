@@ -27,6 +27,24 @@ static bool touches(const struct stretch *stretch, const struct node *piece)
     return false;
 }
 
+/* The register has the parameter's type, so the element must not be seen as another. */
+static bool keeps_type(const struct stretch *stretch, const struct access *access,
+                       const struct node *element)
+{
+    const struct program *program = stretch->program;
+    const char *type =
+        value_plain_type(program, function_param(stretch->function, stretch->root)->type);
+    struct nodes casts = node_find(program->arena, element, NODE_CAST);
+    for (size_t i = 0; i < casts.count; i++)
+        if (effects_is_pointer(program, casts.items[i]) &&
+            !text_equal(value_plain_type(program, casts.items[i]->type), type))
+            return false;
+    return text_equal(
+        value_plain_type(program,
+                         function_variable(program, stretch->function, access->base)->type),
+        type);
+}
+
 static bool find_element(struct stretch *stretch)
 {
     const struct program *program = stretch->program;
@@ -35,7 +53,7 @@ static bool find_element(struct stretch *stretch)
         if (at->root && !text_equal(at->root, stretch->root))
             continue;
         struct node *element = value_inline(program, stretch->function, at->node);
-        if (!at->root || at->escapes || at->atomic ||
+        if (!at->root || at->escapes || at->atomic || !keeps_type(stretch, at, element) ||
             (stretch->element && !node_equal(element, stretch->element)))
             return false;
         stretch->element = element;

@@ -206,6 +206,12 @@ CASES = {
                 trace += sum;
             }
         y[1] = trace;"""),
+    "other_type": Case("""
+        unsigned *hashes = (unsigned *)h;
+        #pragma omp parallel for
+        for (int i = 0; i < 16; i++)
+            for (int j = 0; j < m; j++)
+                hashes[i] = hashes[i] << 5 ^ hashes[i] >> 27 ^ k[i * m + j];"""),
     "in_place": Case(
         """
         for (int i = 0; i < n * m; i++)
