@@ -160,12 +160,15 @@ static enum number kind_of_call(struct typing *typing, const struct node *call)
     const struct program *program = typing->program;
     const struct function *callee = program_function(program, call->text);
     if (callee) {
-        struct strings words = text_split(program->arena, callee->head, " ");
-        return words.count ? value_kind_of_type(program, words.items[words.count - 1])
-                           : NUMBER_OTHER;
+        /* The type stands after any template parameters and attributes. */
+        const char *type = value_result_type(program, callee);
+        for (const char *end; (end = strpbrk(type, ">)"));)
+            type = end + 1;
+        return value_kind_of_type(program, type);
     }
     if (!effects_is_pure_call(program, call) || strpbrk(call->text, "0123456789") ||
-        text_starts(call->text, "is"))
+        text_starts(call->text, "is") || strstr(call->text, "_as_") ||
+        word_within(call->text, "lround lroundf lrint lrintf signbit"))
         return NUMBER_OTHER;
     if (text_ends(call->text, "f") && !text_equal(call->text, "erf"))
         return NUMBER_FLOAT;

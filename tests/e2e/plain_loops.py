@@ -212,6 +212,17 @@ CASES = {
         for (int i = 0; i < 16; i++)
             for (int j = 0; j < m; j++)
                 hashes[i] = hashes[i] << 5 ^ hashes[i] >> 27 ^ k[i * m + j];"""),
+    "result_types": Case(
+        """
+        for (int i = 0; i < n * m; i++) {
+            const int noise = scramble(i);
+            float sum = 0;
+            for (int j = 0; j < 9; j++)
+                sum += x[j] * (noise % 7);
+            y[i] = sum;
+        }""",
+        above="static unsigned int scramble(int i) { return i * 2654435761u; }",
+    ),
     "in_place": Case(
         """
         for (int i = 0; i < n * m; i++)

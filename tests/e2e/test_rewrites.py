@@ -99,6 +99,27 @@ def test_a_row_that_is_walked_backwards_moves_in_vectors(kernels):
     assert re.search(r"kforge_load<.*kf_pairs_", code)
 
 
+def cheapened(project, body):
+    project.write(
+        "f.cu",
+        f"""
+        __device__ float share(float v, float width) {{ return v / width; }}
+        __device__ float look_up(const float *x, float at) {{ return x[(int)at]; }}
+        // @kforge f in x[n] out y[n] shape n=256 width=3 launch grid=(1) block=(n)
+        __global__ void f(const float *x, float *y, int n, float width)
+        {{
+            int i = threadIdx.x;
+            {body}
+        }}""",
+    )
+    return rewrites(project)["f"]["candidates"]["all"]
+
+
+@pytest.mark.parametrize("integer", ["lroundf(x[i])", "__float_as_int(x[i])"])
+def test_a_division_of_integers_stays_one(project, integer):
+    assert "__fdividef" not in cheapened(project, f"y[i] = {integer} / 2;")
+
+
 def test_neighbouring_threads_get_neighbouring_addresses(kernels):
     assert "int col = kf_x;" in own_code(kernels, "ping_pong", "block")
 
