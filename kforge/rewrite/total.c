@@ -52,7 +52,7 @@ struct search {
     const struct program *program;
     const struct function *function;
     const char *name, *kind;
-    bool integer;
+    bool integer, is_unsigned;
 };
 
 static const char *kind_of_statement(const struct search *search, const struct node *node)
@@ -67,6 +67,11 @@ static const char *kind_of_statement(const struct search *search, const struct n
     const struct node *value = update->kids[1];
     if (!effects_is_pure(search->program, value) ||
         (search->integer && value_kind(search->program, search->function, value) >= NUMBER_FLOAT))
+        return NULL;
+    /* Beside an unsigned value, a signed variable is not compared as the number that it is. */
+    bool mixed = search->integer && !search->is_unsigned &&
+                 value_kind(search->program, search->function, value) == NUMBER_UNSIGNED;
+    if (mixed && text_equal(update->text, "=") && !is_added(value, name))
         return NULL;
     if (text_equal(update->text, "="))
         return tested ? extreme_of(node->kids[0], value, name, false) : kind_of_value(value, name);
@@ -92,6 +97,7 @@ static bool add_total(struct search search, const struct node *body, enum number
                       struct node *totals)
 {
     search.integer = kind < NUMBER_FLOAT;
+    search.is_unsigned = kind == NUMBER_UNSIGNED;
     if (kind == NUMBER_OTHER || !only_updates(&search, body))
         return false;
     struct node *total = node_new(search.program->arena, NODE_DECLARE, search.name, NULL, NULL);

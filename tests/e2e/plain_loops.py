@@ -223,6 +223,15 @@ CASES = {
         }""",
         above="static unsigned int scramble(int i) { return i * 2654435761u; }",
     ),
+    "mixed_signs": Case("""
+        int longest = 0;
+        for (int i = 0; i < 16; i++) {
+            const size_t length = k[i];
+            if (length > longest)
+                longest = length;
+        }
+        for (int i = 0; i < n * m; i++)
+            y[i] = x[i] * longest;"""),
     "in_place": Case(
         """
         for (int i = 0; i < n * m; i++)
