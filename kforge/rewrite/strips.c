@@ -58,11 +58,25 @@ static void widen(struct strip *strip, struct node *block, size_t at, struct nod
                              node_new(strip->arena, NODE_ASSIGN, "=", element, value), NULL);
 }
 
+/* Whether the array is used other than by an index. */
+static bool is_pointed_to(const struct strip *strip, const struct node *block, const char *name)
+{
+    size_t indexed = 0;
+    struct nodes elements = node_find(strip->arena, block, NODE_INDEX);
+    for (size_t i = 0; i < elements.count; i++)
+        indexed += node_is(elements.items[i]->kids[0], NODE_NAME, name);
+    return indexed < node_uses(block, name);
+}
+
 /* The statements from `first` to before `end`, for each round in turn. */
 static void add_lanes(struct strip *strip, struct node *block, size_t first, size_t end,
                       struct node *out)
 {
     struct arena *arena = strip->arena;
+    /* An array ends with these statements, though a pointer may lead to it later. */
+    for (size_t i = first; i < end && end < block->count; i++)
+        strip->failed |= block->kids[i]->kind == NODE_DECLARE && block->kids[i]->count > 1 &&
+                         is_pointed_to(strip, block, block->kids[i]->text);
     for (size_t i = first; i < end; i++)
         if (block->kids[i]->kind == NODE_DECLARE &&
             node_uses(node_block(arena, block, end, block->count), block->kids[i]->text))

@@ -232,6 +232,20 @@ CASES = {
         }
         for (int i = 0; i < n * m; i++)
             y[i] = x[i] * longest;"""),
+    "two_rows": Case("""
+        #pragma omp parallel for
+        for (int i = 0; i < n * m; i++) {
+            float first[2] = {x[i], 1}, second[2];
+            float *old = first, *now = second;
+            for (int step = 0; step < 9; step++) {
+                now[0] = (old[0] + old[1]) / 2;
+                now[1] = old[0];
+                float *spare = old;
+                old = now;
+                now = spare;
+            }
+            y[i] = old[0];
+        }"""),
     "in_place": Case(
         """
         for (int i = 0; i < n * m; i++)
