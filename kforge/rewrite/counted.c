@@ -38,13 +38,21 @@ static bool read_step(struct arena *arena, struct node *step, struct counted *co
     return counted->step != NULL;
 }
 
-static bool is_invariant(const struct program *program, const struct function *function,
-                         const struct node *loop, const struct node *expression)
+static bool changes_a_name(const struct program *program, const struct node *piece,
+                           const struct node *expression)
 {
     struct nodes names = node_find(program->arena, expression, NODE_NAME);
     for (size_t i = 0; i < names.count; i++)
-        if (effects_changes(program, loop, names.items[i]->text))
-            return false;
+        if (effects_changes(program, piece, names.items[i]->text))
+            return true;
+    return false;
+}
+
+static bool is_invariant(const struct program *program, const struct function *function,
+                         const struct node *loop, const struct node *expression)
+{
+    if (changes_a_name(program, loop, expression))
+        return false;
     struct accesses read = effects_accesses(program, function, expression);
     for (size_t i = 0; i < read.count; i++)
         if (effects_write_to(effects_accesses(program, function, loop), read.items[i].root))
@@ -63,6 +71,7 @@ bool counted_read(const struct program *program, const struct function *function
            value_kind(program, function, node_name(program->arena, counted->counter)) <
                NUMBER_FLOAT &&
            !effects_changes(program, counted->body, counted->counter) &&
+           !changes_a_name(program, counted->body, counted->start) &&
            !effects_leaves(counted->body) &&
            is_invariant(program, function, loop, counted->bound) &&
            is_invariant(program, function, loop, counted->step);

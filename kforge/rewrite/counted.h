@@ -13,8 +13,9 @@ struct counted {
     bool declares;  /* its counter, which so ends with it */
 };
 
-/* False unless the counter is an integer, and the body changes neither it nor what the bound and
- * step read, and does not leave the loop early. The step's sign is not looked at. */
+/* False unless the counter is an integer, and the body changes neither it nor the variables of
+ * its start, nor what the bound and step read, and does not leave the loop early. The step's sign
+ * is not looked at. */
 bool counted_read(const struct program *program, const struct function *function, struct node *loop,
                   struct counted *counted);
 

@@ -85,10 +85,6 @@ void loop_count_from_zero(const struct program *program, const struct function *
         value_kind(program, function, loop->kids[FOR_TEST]->kids[0]) == NUMBER_UNSIGNED ||
         value_kind(program, function, loop->kids[FOR_TEST]->kids[1]) == NUMBER_UNSIGNED)
         return;
-    struct nodes names = node_find(arena, counted.start, NODE_NAME);
-    for (size_t i = 0; i < names.count; i++)
-        if (effects_changes(program, counted.body, names.items[i]->text))
-            return;
     const char *turn = name_after(program, function, counted.counter, "turn");
     struct node *counter = loop->kids[FOR_START];
     counter->kids[0] = node_new(arena, NODE_BINARY, "+", counted.start, node_name(arena, turn));

@@ -246,6 +246,13 @@ CASES = {
             }
             y[i] = old[0];
         }"""),
+    "start_is_total": Case("""
+        for (int i = 0; i < n; i++) {
+            int kept = 5;
+            for (int j = kept; j < m; j++)
+                kept += x[i * m + j] > 0;
+            y[i] = kept;
+        }"""),
     "in_place": Case(
         """
         for (int i = 0; i < n * m; i++)
