@@ -302,10 +302,27 @@ struct node *value_of_call(const struct program *program, const struct function 
 }
 
 /* Integers are exact in a double as far as sizes go, so one evaluator serves both. */
+enum real { REAL_NOT, REAL_FLOAT, REAL_DOUBLE };
+
 struct amount {
     double value;
-    bool real;
+    enum real real;
 };
+
+static enum real real_of(enum number kind)
+{
+    return kind < NUMBER_FLOAT ? REAL_NOT : kind == NUMBER_FLOAT ? REAL_FLOAT : REAL_DOUBLE;
+}
+
+static enum real common_real(struct amount a, struct amount b)
+{
+    return a.real > b.real ? a.real : b.real;
+}
+
+static struct amount rounded(double value, enum real real)
+{
+    return (struct amount){real == REAL_FLOAT ? (float)value : value, real};
+}
 
 struct evaluation {
     const struct program *program;
@@ -317,18 +334,18 @@ static bool evaluate(struct evaluation *evaluation, const struct node *node, str
 
 static bool apply_binary(const char *sign, struct amount a, struct amount b, struct amount *result)
 {
-    double x = a.value, y = b.value;
-    bool real = a.real || b.real;
+    enum real real = common_real(a, b);
+    double x = rounded(a.value, real).value, y = rounded(b.value, real).value;
     if (word_among(sign, "< <= > >= == !=")) {
         bool holds = x < y   ? *sign == '<' || *sign == '!'
                      : x > y ? *sign == '>' || *sign == '!'
                              : sign[1] == '=' && *sign != '!';
-        *result = (struct amount){holds, false};
+        *result = (struct amount){holds, REAL_NOT};
         return true;
     }
     if (word_among(sign, "+ - *") || (real && *sign == '/')) {
         double value = *sign == '+' ? x + y : *sign == '-' ? x - y : *sign == '*' ? x * y : x / y;
-        *result = (struct amount){value, real};
+        *result = rounded(value, real);
         return true;
     }
     const struct expr left = {.number = (long long)x}, right = {.number = (long long)y};
@@ -338,16 +355,14 @@ static bool apply_binary(const char *sign, struct amount a, struct amount b, str
     long long value;
     if (real || *sign == ',' || !expr_eval(&both, (struct bindings){0}, &value, &ignored))
         return false;
-    *result = (struct amount){(double)value, false};
+    *result = (struct amount){(double)value, REAL_NOT};
     return true;
 }
 
 static bool apply_cast(const struct program *program, const char *type, struct amount *amount)
 {
     enum number kind = value_kind_of_type(program, type);
-    amount->real = kind >= NUMBER_FLOAT;
-    if (kind == NUMBER_FLOAT)
-        amount->value = (float)amount->value;
+    *amount = rounded(amount->value, real_of(kind));
     if (!amount->real)
         amount->value = trunc(amount->value);
     if (kind == NUMBER_UNSIGNED)
@@ -379,11 +394,14 @@ static bool apply_call(struct evaluation *evaluation, const struct node *call,
     }
     if (call->count == 2 && word_within(call->text, "min max")) {
         bool first = (arguments[0].value < arguments[1].value) == word_within(call->text, "min");
-        *result = (struct amount){arguments[!first].value, arguments[0].real || arguments[1].real};
+        *result = rounded(arguments[!first].value, common_real(arguments[0], arguments[1]));
         return true;
     }
     bool up = word_within(call->text, "ceil ceilf");
-    *result = (struct amount){up ? ceil(arguments->value) : floor(arguments->value), true};
+    bool single = text_ends(call->text, "f") ||
+                  (arguments->real == REAL_FLOAT && program->language != LANGUAGE_C);
+    *result = rounded(arguments->value, single ? REAL_FLOAT : REAL_DOUBLE);
+    result->value = up ? ceil(result->value) : floor(result->value);
     return call->count == 1 && (up || word_within(call->text, "floor floorf"));
 }
 
@@ -394,12 +412,12 @@ static bool evaluate_leaf(struct evaluation *evaluation, const struct node *node
         const char *name = print_expression(evaluation->program->arena, node);
         const struct binding *bound = bindings_find(evaluation->names, name);
         const struct node *constant = names_get(&evaluation->program->constants, name);
-        *result = (struct amount){bound ? (double)bound->value : 0, false};
+        *result = (struct amount){bound ? (double)bound->value : 0, REAL_NOT};
         return bound || (constant && evaluate(evaluation, constant, result));
     }
-    bool real = kind_of_literal(node->text) >= NUMBER_FLOAT;
-    *result = (struct amount){
-        real ? strtod(node->text, NULL) : (double)strtoull(node->text, NULL, 0), real};
+    enum real real = real_of(kind_of_literal(node->text));
+    *result =
+        rounded(real ? strtod(node->text, NULL) : (double)strtoull(node->text, NULL, 0), real);
     return strchr("0123456789.", *node->text) && !strchr(node->text, '\'') &&
            !text_starts(node->text, "0b");
 }
@@ -422,12 +440,11 @@ static bool evaluate_inner(struct evaluation *evaluation, const struct node *nod
     case NODE_CALL:
         return apply_call(evaluation, node, kids, result);
     case NODE_CHOICE:
-        *result =
-            (struct amount){kids[kids[0].value != 0 ? 1 : 2].value, kids[1].real || kids[2].real};
+        *result = rounded(kids[kids[0].value != 0 ? 1 : 2].value, common_real(kids[1], kids[2]));
         return true;
     case NODE_PREFIX:
         if (*node->text == '!')
-            *result = (struct amount){kids[0].value == 0, false};
+            *result = (struct amount){kids[0].value == 0, REAL_NOT};
         result->value *= *node->text == '-' ? -1 : 1;
         return word_among(node->text, "+ - !");
     default:

@@ -189,3 +189,20 @@ __global__ void while_left(const float *a, const float *b, float *c, int n)
         at += stride;
     }
 }
+
+__global__ void damp_from(const float *x, float *y, int n, int first)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        y[i] = i < first ? x[i] : x[i] / 2;
+}
+
+// In double, the product falls just short of 63.
+// @kforge damp_tail
+//   in    x[n]
+//   out   y[n]
+//   shape n=90
+void damp_tail(const float *x, float *y, int n)
+{
+    damp_from<<<(n + 31) / 32, 32>>>(x, y, n, n * 0.7f);
+}
