@@ -4,6 +4,7 @@
 #include "rewrite/effects.h"
 #include "rewrite/indices.h"
 #include "rewrite/print.h"
+#include "rewrite/promise.h"
 #include "rewrite/settle.h"
 #include "rewrite/threads.h"
 
@@ -119,8 +120,51 @@ static void trim_by(struct space *space, const struct node *test, bool truth)
     }
 }
 
+static bool may_be_one_buffer(const struct function *point, const char *a, const char *b)
+{
+    if (!a || !b)
+        return true;
+    return function_param(point, a) && function_param(point, b) &&
+           (text_equal(a, b) ||
+            !(promise_is_restricted(point, a) || promise_is_restricted(point, b)));
+}
+
+/* Whether the two can mean one element only in one turn. */
+static bool meet_in_one_turn(const struct space *space, const char *counter, const struct access *a,
+                             const struct access *b)
+{
+    struct arena *arena = space->program->arena;
+    const struct access *both[] = {a, b};
+    struct linear offsets[2];
+    for (size_t i = 0; i < 2; i++) {
+        if (!both[i]->root || both[i]->escapes || both[i]->atomic)
+            return false;
+        offsets[i] =
+            linear_with(arena, linear_of_address(space->program, &space->point, both[i]->node),
+                        both[i]->root, linear_number(0));
+    }
+    struct linear gap = linear_add(arena, offsets[0], -1, offsets[1]);
+    return !gap.count && llabs(gap.constant) < llabs(linear_factor(offsets[0], counter)) &&
+           !linear_uses(linear_with(arena, offsets[0], counter, linear_number(0)), counter);
+}
+
+/* Whether a turn may read what another wrote. Where one thread has all the turns, it may also count
+ * on the order of its writes. */
+static bool passes_on_in_memory(const struct space *space, const char *counter, bool lone)
+{
+    struct accesses all = effects_accesses(space->program, &space->point, space->point.body);
+    const struct access *end = all.items + all.count;
+    for (const struct access *write = all.items; write < end; write++)
+        for (const struct access *other = all.items; write->writes && other < end; other++)
+            if ((other->reads || lone) && !(write->atomic && other->atomic) &&
+                may_be_one_buffer(&space->point, write->root, other->root) &&
+                !meet_in_one_turn(space, counter, write, other))
+                return true;
+    return false;
+}
+
 /* Whether the loop's turns pass nothing on, and know their thread only by the counter. */
-static bool has_separate_turns(const struct space *space, struct node *loop, const char *axis)
+static bool has_separate_turns(const struct space *space, struct node *loop, int axis)
 {
     const struct program *program = space->program;
     struct arena *arena = program->arena;
@@ -140,7 +184,9 @@ static bool has_separate_turns(const struct space *space, struct node *loop, con
     struct node *rest = node_copy(arena, space->point.body);
     loop->kids[FOR_START]->kids[0] = start;
     settle_drop_unused(program, rest);
-    return !node_uses(rest, axis) && !effects_jumps(body);
+    bool lone = !space->extents[axis].count && space->extents[axis].constant == 1;
+    return !node_uses(rest, space_axes[axis]) && !effects_jumps(body) &&
+           !passes_on_in_memory(space, loop->kids[FOR_START]->text, lone);
 }
 
 /* Each turn of a loop that strides by the whole grid becomes a point. */
@@ -161,7 +207,7 @@ static void open_stride(struct space *space, struct node *node)
             linear_add(arena, linear_of(program, point, loop.step), -1, space->extents[axis]);
         if (gap.count || gap.constant || linear_factor(start, space_axes[axis]) != 1 ||
             !space_limit(space, point, slack, axis, &limit) ||
-            !has_separate_turns(space, node, space_axes[axis]))
+            !has_separate_turns(space, node, axis))
             continue;
         struct node *guard = node_new(arena, NODE_IF, "", node->kids[FOR_TEST], loop.body);
         node_add(arena, guard, node_new(arena, NODE_BLOCK, "", NULL, NULL));

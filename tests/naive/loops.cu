@@ -224,3 +224,26 @@ __global__ void first_peak(const int *x, int *at, int *low_at, int rows, int col
     at[row] = where;
     low_at[row] = low_where;
 }
+
+// The grid is as wide as a row, so each thread has a column to itself.
+// @kforge down_columns
+//   in     x[rows][cols]
+//   out    y[rows][cols]
+//   shape  rows=40 cols=64
+//   launch grid=(cols / 32) block=(32)
+__global__ void down_columns(const float *x, float *y, int rows, int cols)
+{
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < rows * cols; i += cols)
+        y[i] = x[i] + (i >= cols ? y[i - cols] : 0);
+}
+
+// @kforge last_wins
+//   in     x[n], places[n] range 0..63
+//   inout  y[64]
+//   shape  n=700
+//   launch grid=(1) block=(1)
+__global__ void last_wins(const float *x, const int *places, float *y, int n)
+{
+    for (int i = threadIdx.x; i < n; i += blockDim.x)
+        y[places[i]] = x[i];
+}
