@@ -48,6 +48,18 @@ bool space_is_uniform(const struct space *space, const struct function *function
     return true;
 }
 
+/* A free scalar may be -1 or SIZE_MAX for "no limit", which no exact arithmetic follows. */
+static bool is_free(const struct space *space, const struct function *function,
+                    const struct node *side)
+{
+    const struct program *program = space->program;
+    struct linear value = linear_of(program, function, side);
+    long long largest;
+    return space_is_uniform(space, function, value, (struct strings){0}) &&
+           !linear_value(program, value, indices_values(program, space->launched, VALUES_LARGEST),
+                         &largest);
+}
+
 bool space_slack(const struct space *space, const struct function *function,
                  const struct node *test, bool truth, struct linear *slack)
 {
@@ -56,6 +68,10 @@ bool space_slack(const struct space *space, const struct function *function,
         value_kind(program, function, test->kids[0]) >= NUMBER_FLOAT ||
         value_kind(program, function, test->kids[1]) >= NUMBER_FLOAT)
         return false;
+    for (size_t side = 0; side < 2; side++)
+        if (value_kind(program, function, test->kids[side]) == NUMBER_UNSIGNED &&
+            (is_free(space, function, test->kids[0]) || is_free(space, function, test->kids[1])))
+            return false;
     bool left = (*test->text == '>') == truth;
     *slack = linear_add(program->arena, linear_of(program, function, test->kids[!left]), -1,
                         linear_of(program, function, test->kids[left]));

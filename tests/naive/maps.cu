@@ -206,3 +206,18 @@ void damp_tail(const float *x, float *y, int n)
 {
     damp_from<<<(n + 31) / 32, 32>>>(x, y, n, n * 0.7f);
 }
+
+// As an unsigned number, -1 is no limit.
+// @kforge up_to
+//   in     x[n]
+//   inout  y[n]
+//   shape  n=500 limit=480 dimmed=20
+//   shape  n=500 limit=-1 dimmed=20
+//   shape  n=500 limit=480 dimmed=-1
+//   launch grid=(cdiv(n, 64)) block=(64)
+__global__ void up_to(const float *x, float *y, int n, int limit, int dimmed)
+{
+    unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n && i < limit)
+        y[i] = i < dimmed ? x[i] / 2 : x[i];
+}
