@@ -182,6 +182,19 @@ static void visit(struct finding *finding, struct node *node, bool repeated)
     }
 }
 
+/* Whether the last shared loop ends in a merge, which no way to the store goes around. */
+static bool follows_a_merge(const struct finding *finding, const struct use *write)
+{
+    struct arena *arena = finding->program->arena;
+    const struct shared_loop *last = &finding->lanes.loops[finding->lanes.count - 1];
+    struct nodes blocks = node_find(arena, finding->point->body, NODE_BLOCK);
+    for (struct node **block = blocks.items; block < blocks.items + blocks.count; block++)
+        if (nodes_has((struct nodes){(*block)->kids, (*block)->count}, last->loop))
+            return last->totals->count && finding->last_loop < write->statement &&
+                   nodes_has(node_all(arena, *block), write->access.node);
+    return false;
+}
+
 /* Whether the two are in the same order whichever lanes make them. */
 static bool keep_order(const struct finding *finding, const struct use *write,
                        const struct use *other)
@@ -194,8 +207,7 @@ static bool keep_order(const struct finding *finding, const struct use *write,
         return !other->loop;
     /* Lanes do not see the first one's store, and a merge must have waited for their reads. */
     return other->statement < write->statement && !write->repeated &&
-           finding->last_loop < write->statement &&
-           finding->lanes.loops[finding->lanes.count - 1].totals->count;
+           follows_a_merge(finding, write);
 }
 
 struct lanes lanes_find(const struct space *space, const struct function *point)

@@ -247,3 +247,24 @@ __global__ void last_wins(const float *x, const int *places, float *y, int n)
     for (int i = threadIdx.x; i < n; i += blockDim.x)
         y[places[i]] = x[i];
 }
+
+// @kforge rescale
+//   in     x[rows][cols]
+//   out    y[rows][cols]
+//   inout  scales[rows]
+//   shape  rows=9 cols=96 adapts=1
+//   shape  rows=9 cols=96 adapts=0
+//   launch grid=(cdiv(rows, 32)) block=(32)
+__global__ void rescale(const float *x, float *y, float *scales, int rows, int cols, int adapts)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= rows)
+        return;
+    float scale = scales[i], most = 1;
+    for (int j = 0; j < cols; j++)
+        y[i * cols + j] = x[i * cols + j] * scale;
+    if (adapts)
+        for (int j = 0; j < cols; j++)
+            most = fmaxf(most, x[i * cols + j]);
+    scales[i] = most;
+}
