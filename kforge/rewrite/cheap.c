@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "rewrite/effects.h"
+#include "rewrite/exact.h"
 #include "rewrite/print.h"
 #include "rewrite/settle.h"
 #include "rewrite/value.h"
@@ -16,6 +17,7 @@ struct place {
     struct program *program;
     const struct function *function;
     struct names *inverses; /* the square roots that something is divided by */
+    struct nodes exact;     /* these stay as they are */
 };
 
 static enum number kind_of(struct place place, const struct node *node)
@@ -51,7 +53,7 @@ static void narrow(struct place place, struct node *node)
     struct arena *arena = place.program->arena;
     for (size_t i = 0; i < node->count; i++)
         narrow(place, node->kids[i]);
-    if (!is_double_constant(place, node))
+    if (!is_double_constant(place, node) || nodes_has(place.exact, node))
         return;
     if (node->kind == NODE_LITERAL && !strpbrk(node->text, "lL"))
         node->text = arena_printf(arena, "%sf", node->text);
@@ -166,6 +168,8 @@ static void cheapen_division(struct place place, struct node *node)
 
 static void cheapen(struct place place, struct node *node)
 {
+    if (nodes_has(place.exact, node))
+        return;
     struct node *power = calls(place, node, "pow", 2) ? cheaper_power(place, node) : NULL;
     if (power)
         *node = *power;
@@ -189,8 +193,9 @@ static bool is_on_device(const struct function *function)
 
 void cheap_arithmetic(struct program *program)
 {
+    struct nodes exact = exact_find(program);
     for (size_t i = 0; i < program->function_count; i++) {
-        struct place place = {program, program->functions[i], &(struct names){0}};
+        struct place place = {program, program->functions[i], &(struct names){0}, exact};
         if (!is_on_device(place.function))
             continue;
         narrow_constants(place);
@@ -206,14 +211,16 @@ void cheap_arithmetic(struct program *program)
 void cheap_functions(struct program *program)
 {
     static const char *const names[] = {"sin", "cos", "tan", "log", "log2", "log10", "pow"};
+    struct nodes exact = exact_find(program);
     for (size_t i = 0; i < program->function_count; i++) {
-        struct place place = {program, program->functions[i], NULL};
+        struct place place = {program, program->functions[i], NULL, exact};
         struct nodes all = is_on_device(place.function)
                                ? node_find(program->arena, place.function->body, NODE_CALL)
                                : (struct nodes){0};
         for (size_t at = 0; at < all.count; at++)
             for (size_t name = 0; name < COUNT_OF(names); name++)
-                if (calls(place, all.items[at], names[name],
+                if (!nodes_has(exact, all.items[at]) &&
+                    calls(place, all.items[at], names[name],
                           text_equal(names[name], "pow") ? 2 : 1))
                     all.items[at]->text = arena_printf(program->arena, "__%sf", names[name]);
     }

@@ -120,6 +120,23 @@ def test_a_division_of_integers_stays_one(project, integer):
     assert "__fdividef" not in cheapened(project, f"y[i] = {integer} / 2;")
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "y[i] = x[(int)(i / width)];",
+        "float at = i; at /= width; int row = at; y[i] = x[row];",
+        "y[i] = x[i] * floorf(share(i, width));",
+        "y[i] = look_up(x, i / width);",
+        "int row = (sqrtf(8 * i + 1) - 1) / 2; y[i] = x[row];",
+        "int level = log2f(i + 1); y[i] = x[level];",
+    ],
+)
+def test_what_becomes_a_whole_number_is_worked_out_exactly(project, body):
+    code = cheapened(project, f"{body} y[i] *= expf(x[i]);")
+    assert "__expf" in code
+    assert not re.search("__fdividef|kforge_sqrtf|__log2f", code)
+
+
 def test_neighbouring_threads_get_neighbouring_addresses(kernels):
     assert "int col = kf_x;" in own_code(kernels, "ping_pong", "block")
 
