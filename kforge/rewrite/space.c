@@ -164,15 +164,31 @@ static bool meet_in_one_turn(const struct space *space, const char *counter, con
            !linear_uses(linear_with(arena, offsets[0], counter, linear_number(0)), counter);
 }
 
-/* Whether a turn may read what another wrote. Where one thread has all the turns, it may also count
- * on the order of its writes. */
+static bool uses_whole(const struct node *node, const char *counter)
+{
+    bool uses = node_is(node, NODE_NAME, counter);
+    for (size_t i = 0; i < node->count && !node_is(node, NODE_BINARY, "% &"); i++)
+        uses = uses || uses_whole(node->kids[i], counter);
+    return uses;
+}
+
+/* Whether only a remainder of the counter chooses the element, so that turns come back to it. */
+static bool comes_round(const struct space *space, const char *counter, const struct access *access)
+{
+    const struct node *element = value_inline(space->program, &space->point, access->node);
+    return node_uses(element, counter) && !uses_whole(element, counter);
+}
+
+/* Whether a turn may read what another wrote, or count on writing an element last. Threads that
+ * race for an element cannot count on that, but a lone one can. */
 static bool passes_on_in_memory(const struct space *space, const char *counter, bool lone)
 {
     struct accesses all = effects_accesses(space->program, &space->point, space->point.body);
     const struct access *end = all.items + all.count;
     for (const struct access *write = all.items; write < end; write++)
         for (const struct access *other = all.items; write->writes && other < end; other++)
-            if ((other->reads || lone) && !(write->atomic && other->atomic) &&
+            if ((other->reads || lone || comes_round(space, counter, write)) &&
+                !(write->atomic && other->atomic) &&
                 may_be_one_buffer(&space->point, write->root, other->root) &&
                 !meet_in_one_turn(space, counter, write, other))
                 return true;

@@ -237,6 +237,18 @@ __global__ void down_columns(const float *x, float *y, int rows, int cols)
         y[i] = x[i] + (i >= cols ? y[i - cols] : 0);
 }
 
+// @kforge last_in_column
+//   in     x[rows][cols]
+//   inout  y[cols]
+//   shape  rows=40 cols=64
+//   launch grid=(cols / 32) block=(32)
+__global__ void last_in_column(const float *x, float *y, int rows, int cols)
+{
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < rows * cols; i += cols)
+        if (x[i] > 0)
+            y[i % cols] = x[i];
+}
+
 // @kforge last_wins
 //   in     x[n], places[n] range 0..63
 //   inout  y[64]
