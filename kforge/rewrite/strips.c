@@ -58,14 +58,18 @@ static void widen(struct strip *strip, struct node *block, size_t at, struct nod
                              node_new(strip->arena, NODE_ASSIGN, "=", element, value), NULL);
 }
 
-/* Whether the array is used other than by an index. */
-static bool is_pointed_to(const struct strip *strip, const struct node *block, const char *name)
+/* Whether its address is taken, or it is an array that is used other than by an index. */
+static bool is_pointed_to(const struct strip *strip, const struct node *block,
+                          const struct node *local)
 {
     size_t indexed = 0;
-    struct nodes elements = node_find(strip->arena, block, NODE_INDEX);
-    for (size_t i = 0; i < elements.count; i++)
-        indexed += node_is(elements.items[i]->kids[0], NODE_NAME, name);
-    return indexed < node_uses(block, name);
+    struct nodes all = node_all(strip->arena, block);
+    for (struct node **at = all.items; at < all.items + all.count; at++) {
+        if (node_is(*at, NODE_PREFIX, "&") && node_is((*at)->kids[0], NODE_NAME, local->text))
+            return true;
+        indexed += (*at)->kind == NODE_INDEX && node_is((*at)->kids[0], NODE_NAME, local->text);
+    }
+    return local->count > 1 && indexed < node_uses(block, local->text);
 }
 
 /* The statements from `first` to before `end`, for each round in turn. */
@@ -73,10 +77,10 @@ static void add_lanes(struct strip *strip, struct node *block, size_t first, siz
                       struct node *out)
 {
     struct arena *arena = strip->arena;
-    /* An array ends with these statements, though a pointer may lead to it later. */
+    /* A local ends with these statements, though a pointer may lead to it later. */
     for (size_t i = first; i < end && end < block->count; i++)
-        strip->failed |= block->kids[i]->kind == NODE_DECLARE && block->kids[i]->count > 1 &&
-                         is_pointed_to(strip, block, block->kids[i]->text);
+        strip->failed |=
+            block->kids[i]->kind == NODE_DECLARE && is_pointed_to(strip, block, block->kids[i]);
     for (size_t i = first; i < end; i++)
         if (block->kids[i]->kind == NODE_DECLARE &&
             node_uses(node_block(arena, block, end, block->count), block->kids[i]->text))

@@ -253,6 +253,15 @@ CASES = {
                 kept += x[i * m + j] > 0;
             y[i] = kept;
         }"""),
+    "chosen_total": Case("""
+        #pragma omp parallel for
+        for (int j = 0; j < m; j++) {
+            float low = 0, high = 1;
+            float *total = x[j] > 0 ? &low : &high;
+            for (int i = 0; i < n; i++)
+                *total += x[i * m + j];
+            y[j] = *total;
+        }"""),
     "in_place": Case(
         """
         for (int i = 0; i < n * m; i++)
