@@ -77,19 +77,12 @@ static struct node *element_of(const struct jam *jam, const char *name)
                               jam->items.counts[0] ? "[kf_i]" : "");
 }
 
-static const char *without_const(const struct program *program, const char *type)
-{
-    const char *star = strrchr(type, '*');
-    return star ? arena_strndup(program->arena, type, (size_t)(star + 1 - type))
-                : value_plain_type(program, type);
-}
-
 /* Declares the local's array in `out`, and turns its own declaration into an assignment. */
 static void carry(const struct jam *jam, struct node *local, struct node *out)
 {
     struct arena *arena = jam->program->arena;
     struct node *array = node_copy(arena, local);
-    array->type = without_const(jam->program, local->type);
+    array->type = value_writable_type(jam->program, local->type);
     array->kids[0] = node_new(arena, NODE_EMPTY, "", NULL, NULL);
     for (int axis = 0; axis < 2; axis++)
         if (jam->items.counts[axis])

@@ -45,8 +45,7 @@ static void widen(struct strip *strip, struct node *block, size_t at, struct nod
     const char *name = local->text;
     strip->failed |= local->count > 1 || local->kids[0]->kind == NODE_LIST ||
                      word_within(local->type, "static typedef") || ++strip->arrays > MOST_ARRAYS;
-    const char *type =
-        strchr(local->type, '*') ? local->type : value_plain_type(strip->program, local->type);
+    const char *type = value_writable_type(strip->program, local->type);
     node_add(strip->arena, out, program_statement(strip->program, "%s %s[KF_STRIP];", type, name));
     struct node *element = program_expression(strip->program, "%s[kf_lane]", name);
     for (size_t i = at + 1; i < block->count; i++)

@@ -35,6 +35,13 @@ const char *value_plain_type(const struct program *program, const char *type)
     return type;
 }
 
+const char *value_writable_type(const struct program *program, const char *type)
+{
+    const char *star = strrchr(type, '*');
+    return star ? arena_strndup(program->arena, type, (size_t)(star + 1 - type))
+                : value_plain_type(program, type);
+}
+
 enum number value_kind_of_type(const struct program *program, const char *type)
 {
     type = value_plain_type(program, type);

@@ -36,6 +36,9 @@ struct node *value_stride(const struct program *program, const struct node *expr
 /* A type without qualifiers and with typedefs resolved: "float *", "unsigned int". */
 const char *value_plain_type(const struct program *program, const char *type);
 
+/* For a variable that can be assigned to. What a pointer leads to keeps its qualifiers. */
+const char *value_writable_type(const struct program *program, const char *type);
+
 /* In the order of C's conversions. Types narrower than int are promoted to it. */
 enum number { NUMBER_INT, NUMBER_LONG, NUMBER_UNSIGNED, NUMBER_FLOAT, NUMBER_DOUBLE, NUMBER_OTHER };
 enum number value_kind_of_type(const struct program *program, const char *type);

@@ -262,6 +262,14 @@ CASES = {
                 *total += x[i * m + j];
             y[j] = *total;
         }"""),
+    "constant_pointer": Case("""
+        for (int j = 0; j < m; j++) {
+            const float *const from = x + k[j];
+            float sum = 0;
+            for (int i = 0; i < n; i++)
+                sum += from[i];
+            y[j] = sum;
+        }"""),
     "in_place": Case(
         """
         for (int i = 0; i < n * m; i++)
