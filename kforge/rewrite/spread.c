@@ -184,10 +184,18 @@ static bool make_atomic(struct spreading *s, struct node *statement)
     type = pointer && pointer->count > 1 ? pointer->type : type;
     int size = type ? value_size_of_type(program, type) : 0;
     bool wide = size == 8 && value_is_integer_type(program, type);
+    enum number kind =
+        update->count > 1 ? value_kind(program, s->entry, update->kids[1]) : NUMBER_INT;
+    bool real = size && !value_is_integer_type(program, type);
+    /* C would cut the sum to an integer, and atomicAdd what is added. */
+    if (!real && (kind == NUMBER_FLOAT || kind == NUMBER_DOUBLE))
+        return false;
+    const char *cast = wide                              ? "(long long)"
+                       : real && kind == NUMBER_UNSIGNED ? arena_printf(s->arena, "(%s)", type)
+                                                         : "";
     *statement = *program_statement(
         program, "atomicAdd(%s&%s, %s%s%s);", wide ? "(unsigned long long *)" : "",
-        print_operand(s->arena, update->kids[0]), *update->text == '-' ? "-" : "",
-        wide ? "(long long)" : "",
+        print_operand(s->arena, update->kids[0]), *update->text == '-' ? "-" : "", cast,
         update->count > 1 ? print_operand(s->arena, update->kids[1]) : "1");
     return size != 1 && size != 2;
 }

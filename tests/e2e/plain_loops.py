@@ -270,6 +270,13 @@ CASES = {
                 sum += from[i];
             y[j] = sum;
         }"""),
+    "atomic_types": Case("""
+        #pragma omp parallel for
+        for (int i = 0; i < n * m; i++) {
+            const unsigned weight = k[i];
+            #pragma omp atomic
+            y[i / 2] -= weight;
+        }"""),
     "in_place": Case(
         """
         for (int i = 0; i < n * m; i++)
