@@ -26,16 +26,38 @@ struct bindings indices_values(const struct program *program, const struct launc
     return values;
 }
 
+/* In the order of C's conversions, in which a long beside an unsigned int stays signed. */
+enum rank { RANK_INT, RANK_UNSIGNED, RANK_LONG, RANK_SIZE };
+
+static enum rank rank_of(const struct program *program, const struct function *function,
+                         const struct node *node)
+{
+    if (node_is(node, NODE_BINARY, "+ - * / %")) {
+        enum rank a = rank_of(program, function, node->kids[0]),
+                  b = rank_of(program, function, node->kids[1]);
+        return a > b ? a : b;
+    }
+    const struct node *constant =
+        node->kind == NODE_NAME ? names_get(&program->constants, node->text) : NULL;
+    if (constant && constant->kind == NODE_CAST)
+        node = constant;
+    enum number kind = value_kind(program, function, node);
+    if (kind != NUMBER_UNSIGNED)
+        return kind == NUMBER_INT ? RANK_INT : kind == NUMBER_LONG ? RANK_LONG : RANK_UNSIGNED;
+    if (node->kind == NODE_CAST)
+        return value_size_of_type(program, node->type) > 4 ? RANK_SIZE : RANK_UNSIGNED;
+    bool wide = node->kind == NODE_LITERAL && strpbrk(node->text, "lL");
+    for (size_t i = 0; i < node->count; i++)
+        wide |= rank_of(program, function, node->kids[i]) == RANK_SIZE;
+    return wide ? RANK_SIZE : RANK_UNSIGNED;
+}
+
 struct node *indices_typed(const struct program *program, const struct function *function,
                            const struct node *old, struct node *value)
 {
-    enum number kind = value_kind(program, function, old);
-    struct nodes casts = node_find(program->arena, value_inline(program, function, old), NODE_CAST);
-    bool wide = false;
-    for (size_t i = 0; i < casts.count; i++)
-        wide |= value_size_of_type(program, casts.items[i]->type) > 4;
-    const char *type = kind == NUMBER_LONG ? "long long" : wide ? "size_t" : "unsigned";
-    return kind == NUMBER_INT ? value : node_cast(program->arena, type, value);
+    static const char *const types[] = {"int", "unsigned", "long long", "size_t"};
+    enum rank rank = rank_of(program, function, value_inline(program, function, old));
+    return rank == RANK_INT ? value : node_cast(program->arena, types[rank], value);
 }
 
 static const struct node *bare(const struct axis *axis, const struct node *node)

@@ -221,3 +221,17 @@ __global__ void up_to(const float *x, float *y, int n, int limit, int dimmed)
     if (i < n && i < limit)
         y[i] = i < dimmed ? x[i] / 2 : x[i];
 }
+
+// An unsigned int beside a long is a long, so the column can fall below 0.
+// @kforge left_of
+//   in     x[n]
+//   out    y[n]
+//   shape  n=640 width=32
+//   fixed  width
+//   launch grid=(n / 64) block=(64)
+__global__ void left_of(const float *x, float *y, int n, long width)
+{
+    unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        y[i] = i % width - 1 < 0 ? 9 : x[i / width * width + i % width - 1];
+}
