@@ -122,19 +122,27 @@ static void drop_jumps(struct arena *arena, struct node *block, const char *jump
 }
 
 /* What the statement gives the variable, as one expression; NULL if it does more, or less. */
-static struct node *new_value(const struct program *program, const struct node *node,
-                              const char *name)
+static struct node *new_value(const struct program *program, const struct function *function,
+                              const struct node *node, const char *name)
 {
     struct arena *arena = program->arena;
     if (node->kind == NODE_IF && node->kids[1]->count == 1 && node->kids[2]->count < 2) {
-        struct node *then = new_value(program, node->kids[1]->kids[0], name);
+        struct node *then = new_value(program, function, node->kids[1]->kids[0], name);
         struct node *otherwise = node->kids[2]->count
-                                     ? new_value(program, node->kids[2]->kids[0], name)
+                                     ? new_value(program, function, node->kids[2]->kids[0], name)
                                      : node_name(arena, name);
         struct node *choice = node_new(arena, NODE_CHOICE, "", node->kids[0], then);
-        if (then && otherwise)
-            node_add(arena, choice, otherwise);
-        return then && otherwise && effects_is_arithmetic(program, choice) ? choice : NULL;
+        if (!then || !otherwise)
+            return NULL;
+        node_add(arena, choice, otherwise);
+        /* Beside an unsigned int, -1 would wrap before a wider variable got it. */
+        enum number a = value_kind(program, function, then),
+                    b = value_kind(program, function, otherwise);
+        bool wraps =
+            a != b && (a == NUMBER_UNSIGNED || b == NUMBER_UNSIGNED) &&
+            !node_is(otherwise, NODE_NAME, name) &&
+            value_size_of_type(program, function_variable(program, function, name)->type) > 4;
+        return !wraps && effects_is_arithmetic(program, choice) ? choice : NULL;
     }
     if (node->kind != NODE_EXPRESSION || node->kids[0]->kind != NODE_ASSIGN)
         return NULL;
@@ -164,7 +172,7 @@ static void renew(const struct program *program, const struct function *function
         local->kids[0]->kind == NODE_LIST || !is_plain(function->body, local) ||
         (local->kids[0]->kind == NODE_EMPTY && !function_param(function, local->text)))
         return;
-    struct node *value = new_value(program, block->kids[at], local->text);
+    struct node *value = new_value(program, function, block->kids[at], local->text);
     if (!value || (!pointer && value_kind(program, function, value) >= NUMBER_FLOAT))
         return;
     const char *name = function_fresh_name(program, function, local->text);

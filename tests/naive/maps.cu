@@ -235,3 +235,20 @@ __global__ void left_of(const float *x, float *y, int n, long width)
     if (i < n)
         y[i] = i % width - 1 < 0 ? 9 : x[i / width * width + i % width - 1];
 }
+
+// @kforge or_none
+//   in     codes[n] range 0..9
+//   out    y[n]
+//   shape  n=128
+//   launch grid=(n / 64) block=(64)
+__global__ void or_none(const unsigned *codes, float *y, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    unsigned code = codes[i % n];
+    long value = 0;
+    if (code > 4)
+        value = -1;
+    else
+        value = code;
+    y[i] = value;
+}
