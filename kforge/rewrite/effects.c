@@ -207,6 +207,7 @@ struct survey {
     const struct program *program;
     const struct function *function;
     struct accesses found;
+    struct nodes references; /* the locals that are */
 };
 
 /* Every value that a local pointer is given must come from one root. */
@@ -239,7 +240,7 @@ static const char *root_of(const struct survey *survey, const char *base, int de
 const char *effects_root(const struct program *program, const struct function *function,
                          const char *base)
 {
-    return root_of(&(struct survey){program, function, {0}}, base, 0);
+    return root_of(&(struct survey){.program = program, .function = function}, base, 0);
 }
 
 /* Whether the elements behind the name may be pointers themselves, which can lead anywhere. */
@@ -322,8 +323,26 @@ static void visit_call(struct survey *survey, struct node *call)
     }
 }
 
+/* Each use of a reference is one of the element that it names. */
+static void visit_name(struct survey *survey, struct node *name, struct access use)
+{
+    for (size_t i = 0; i < survey->references.count; i++) {
+        const struct node *reference = survey->references.items[i];
+        if (!text_equal(reference->text, name->text))
+            continue;
+        struct node *address =
+            node_new(survey->program->arena, NODE_PREFIX, "&", reference->kids[0], NULL);
+        use.node = name;
+        use.base = effects_base(survey->program, survey->function, address);
+        use.escapes = true;
+        note(survey, use);
+    }
+}
+
 static void visit(struct survey *survey, struct node *node, struct access use)
 {
+    if (node->kind == NODE_NAME)
+        visit_name(survey, node, use);
     if (is_memory(node)) {
         visit_memory(survey, node, use);
         return;
@@ -347,10 +366,21 @@ static void visit(struct survey *survey, struct node *node, struct access use)
         visit(survey, node->kids[i], i ? (struct access){.reads = true} : first);
 }
 
+static void find_references(struct survey *survey, struct node *node)
+{
+    if (node->kind == NODE_DECLARE && strchr(node->type, '&'))
+        APPEND(survey->program->arena, survey->references.items, survey->references.count, node);
+    for (size_t i = 0; i < node->count; i++)
+        if (node->kids[i]->kind >= NODE_BLOCK)
+            find_references(survey, node->kids[i]);
+}
+
 struct accesses effects_accesses(const struct program *program, const struct function *function,
                                  const struct node *piece)
 {
-    struct survey survey = {program, function, {0}};
+    struct survey survey = {.program = program, .function = function};
+    if (program->language != LANGUAGE_C)
+        find_references(&survey, function->body);
     visit(&survey, (struct node *)piece, (struct access){.reads = true});
     return survey.found;
 }

@@ -280,3 +280,18 @@ __global__ void rescale(const float *x, float *y, float *scales, int rows, int c
             most = fmaxf(most, x[i * cols + j]);
     scales[i] = most;
 }
+
+// @kforge compound
+//   in     x[rows][cols]
+//   inout  y[rows]
+//   shape  rows=40 cols=64
+//   launch grid=(cdiv(rows, 32)) block=(32)
+__global__ void compound(const float *x, float *y, int rows, int cols)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= rows)
+        return;
+    const float &balance = y[i];
+    for (int j = 0; j < cols; j++)
+        y[i] += x[i * cols + j] + balance / 100;
+}
