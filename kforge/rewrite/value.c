@@ -524,6 +524,21 @@ static bool holds_still(const struct program *program, const struct function *fu
     return !changes;
 }
 
+/* An array in a struct can change with no assignment to the struct or a member. */
+static bool may_hold_an_array(const struct program *program, const struct function *function,
+                              const struct node *local)
+{
+    if (value_size_of_type(program, local->type) || effects_is_pointer(program, local))
+        return false;
+    struct nodes members = node_find(program->arena, function->body, NODE_MEMBER);
+    for (size_t i = 0; i < members.count; i++) {
+        const char *type = names_get(&program->fields, members.items[i]->text);
+        if (type && !*type && node_uses(members.items[i], local->text))
+            return true;
+    }
+    return false;
+}
+
 /* Declarations of the name in sibling scopes must all agree. */
 static const struct node *steady_local(const struct program *program,
                                        const struct function *function, const char *name)
@@ -532,7 +547,8 @@ static const struct node *steady_local(const struct program *program,
     if (!local || function_param(function, name) || local->count > 1 ||
         local->kids[0]->kind == NODE_EMPTY || local->kids[0]->kind == NODE_LIST ||
         strchr(local->type, '&') || effects_changes(program, function->body, name) ||
-        !effects_is_arithmetic(program, local->kids[0]))
+        !effects_is_arithmetic(program, local->kids[0]) ||
+        may_hold_an_array(program, function, local))
         return NULL;
     struct nodes all = node_find(program->arena, function->body, NODE_DECLARE);
     for (size_t i = 0; i < all.count; i++)

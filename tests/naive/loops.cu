@@ -295,3 +295,29 @@ __global__ void compound(const float *x, float *y, int rows, int cols)
     for (int j = 0; j < cols; j++)
         y[i] += x[i * cols + j] + balance / 100;
 }
+
+struct Halves {
+    float parts[2];
+};
+
+__device__ Halves no_halves()
+{
+    Halves none = {{0, 0}};
+    return none;
+}
+
+// @kforge alternate
+//   in     x[rows][cols]
+//   out    y[rows]
+//   shape  rows=96 cols=64
+//   launch grid=(cdiv(rows, 32)) block=(32)
+__global__ void alternate(const float *x, float *y, int rows, int cols)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= rows)
+        return;
+    Halves sums = no_halves();
+    for (int j = 0; j < cols; j++)
+        sums.parts[j % 2] += x[i * cols + j];
+    y[i] = sums.parts[0] - sums.parts[1];
+}
