@@ -150,6 +150,19 @@ static bool may_reach(const struct program *program, const struct function *func
     return false;
 }
 
+/* `atomic` does not guard a second look at the buffer, as in `h[k] += h[k] < 255`. */
+static bool looks_twice(struct accesses all)
+{
+    const struct access *end = all.items + all.count;
+    for (const struct access *write = all.items; write < end; write++)
+        for (const struct access *other = all.items; write->writes && other < end; other++)
+            if (other != write &&
+                ((write->base && other->base && text_equal(write->base, other->base)) ||
+                 (write->root && other->root && text_equal(write->root, other->root))))
+                return true;
+    return false;
+}
+
 /* Leaves `atomic` on sums in memory, and nothing on scalars, which must turn out to be reductions.
  * False if the loop guards or reduces anything else. */
 static bool simplify_guards(const struct program *program, const struct function *function,
@@ -174,7 +187,7 @@ static bool simplify_guards(const struct program *program, const struct function
         return true;
     struct node *only = node->kind == NODE_BLOCK && node->count == 1 ? node->kids[0] : node;
     const struct node *target = only->kind == NODE_EXPRESSION ? added_to(program, only) : NULL;
-    if (writes && (!target || target->kind == NODE_NAME))
+    if (writes && (!target || target->kind == NODE_NAME || looks_twice(all)))
         return false;
     *node = *only;
     omp_remove(arena, node, any_pragma);
