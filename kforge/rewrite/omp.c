@@ -97,6 +97,8 @@ static void read_clauses(const struct program *program, const char *line, struct
             !value_of(program, program_expression(program, "%s", strings_join(arena, other, "?")),
                       (struct bindings){0}, &clauses->collapse))
             clauses->collapse = 1;
+        clauses->unknown |= token_is(word, "default") && !strings_has(other, "shared") &&
+                            !strings_has(other, "none");
         clauses->unknown |=
             token_is(word, "if") && !always_holds(program, word + 1, at, clauses->sizes);
         clauses->unknown |=

@@ -13,6 +13,8 @@ enum { MOST_NODES = 3000 }; /* the analyses take time that grows with its cube *
 
 static bool simplify_pragmas(struct program *program)
 {
+    if (word_within(program_code(program), "threadprivate _Thread_local thread_local __thread"))
+        return false;
     for (size_t i = 0; i < program->function_count; i++) {
         struct function *function = program->functions[i];
         if (function->body

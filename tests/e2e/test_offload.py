@@ -24,6 +24,10 @@ REFUSED = {
     f"{EACH} {{ float *t = work + 1; *t = x[i]; y[i] = *t; }} free(work); }}",
     "atomic_fraction": f"{PARALLEL}{EACH}\n#pragma omp atomic\nh[k[i]] -= 0.5f;",
     "saturation": f"{PARALLEL}{EACH}\n#pragma omp critical\nh[k[i]] += h[k[i]] < 255;",
+    "private_by_default": f"float t[1] = {{0}};{PARALLEL} default(firstprivate){EACH}"
+    "{ t[0] = x[i]; y[i] = t[0]; }",
+    "threadprivate": "static float t[1];\n#pragma omp threadprivate(t)\n*y = 0;"
+    f"{PARALLEL}{EACH} {{ t[0] = x[i]; y[i] = t[0]; }}",
     "mostly_serial": f"{PARALLEL}{EACH} y[i] = x[i];{EACH} y[i] += y[i - 1];",
     "regions_array": "\n#pragma omp parallel\n{ float t[1];\n#pragma omp for"
     f"{EACH} {{ t[0] = x[i]; y[i] = t[0]; }} }}",
