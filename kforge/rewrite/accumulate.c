@@ -2,6 +2,7 @@
 
 #include "rewrite/counted.h"
 #include "rewrite/effects.h"
+#include "rewrite/omp.h"
 #include "rewrite/print.h"
 #include "rewrite/promise.h"
 #include "rewrite/value.h"
@@ -14,6 +15,7 @@ struct stretch {
     struct node *statements;
     struct node *element; /* as all of them spell it, once locals are inlined */
     struct nodes uses;
+    bool threaded; /* a marked loop is around them */
 };
 
 static bool touches(const struct stretch *stretch, const struct node *piece)
@@ -25,6 +27,24 @@ static bool touches(const struct stretch *stretch, const struct node *piece)
     return false;
 }
 
+/* The register has the parameter's type, so the element must not be seen as another. */
+static bool keeps_type(const struct stretch *stretch, const struct access *access,
+                       const struct node *element)
+{
+    const struct program *program = stretch->program;
+    const char *type =
+        value_plain_type(program, function_param(stretch->function, stretch->root)->type);
+    struct nodes casts = node_find(program->arena, element, NODE_CAST);
+    for (size_t i = 0; i < casts.count; i++)
+        if (effects_is_pointer(program, casts.items[i]) &&
+            !text_equal(value_plain_type(program, casts.items[i]->type), type))
+            return false;
+    return text_equal(
+        value_plain_type(program,
+                         function_variable(program, stretch->function, access->base)->type),
+        type);
+}
+
 static bool find_element(struct stretch *stretch)
 {
     const struct program *program = stretch->program;
@@ -33,7 +53,7 @@ static bool find_element(struct stretch *stretch)
         if (at->root && !text_equal(at->root, stretch->root))
             continue;
         struct node *element = value_inline(program, stretch->function, at->node);
-        if (!at->root || at->escapes || at->atomic ||
+        if (!at->root || at->escapes || at->atomic || !keeps_type(stretch, at, element) ||
             (stretch->element && !node_equal(element, stretch->element)))
             return false;
         stretch->element = element;
@@ -148,6 +168,13 @@ static bool promote_under_test(struct stretch *stretch, struct node *block, size
     return true;
 }
 
+/* Other threads update such an element meanwhile. */
+static bool is_guarded(const struct stretch *stretch)
+{
+    return stretch->threaded && (omp_within(stretch->statements, OMP_ATOMIC) ||
+                                 omp_within(stretch->statements, OMP_CRITICAL));
+}
+
 static void visit(struct stretch start, struct node *node, const char *type)
 {
     size_t first = 0, end = node->kind == NODE_BLOCK ? node->count : 0;
@@ -157,13 +184,15 @@ static void visit(struct stretch start, struct node *node, const char *type)
         end--;
     struct stretch stretch = start;
     stretch.statements = node_block(start.program->arena, node, first, end);
-    bool single = loops_over_it(&stretch) && find_element(&stretch) && stays_put(&stretch);
+    bool single = loops_over_it(&stretch) && find_element(&stretch) && stays_put(&stretch) &&
+                  !is_guarded(&stretch);
     if (single && surely_writes(&stretch, stretch.statements)) {
         promote(&stretch, node, first, type);
         return;
     }
     if (single && promote_under_test(&stretch, node, first, type))
         return;
+    start.threaded |= omp_has(node, OMP_THREADS);
     for (size_t i = 0; i < node->count; i++)
         if (node->kids[i]->kind >= NODE_BLOCK)
             visit(start, node->kids[i], type);

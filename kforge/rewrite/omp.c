@@ -1,6 +1,7 @@
 #include "rewrite/omp.h"
 
 #include "rewrite/effects.h"
+#include "rewrite/parse.h"
 #include "rewrite/value.h"
 #include "source/lexer.h"
 
@@ -10,6 +11,7 @@ struct clauses {
     bool parallel, loop;
     bool unknown; /* something that is not understood */
     long long collapse;
+    struct bindings sizes; /* those that the function knows by name */
     struct strings privates, copied, reduced;
 };
 
@@ -66,6 +68,17 @@ static const struct token *read_names(struct arena *arena, const struct token *a
     return at;
 }
 
+/* Where an `if` clause is false, the rounds may need their order. */
+static bool always_holds(const struct program *program, const struct token *first,
+                         const struct token *end, struct bindings sizes)
+{
+    const struct node *test = parse_expression(
+        program->arena, (struct tokens){(struct token *)first, (size_t)(end - first)},
+        &program->types);
+    long long value;
+    return test && value_of(program, test, sizes, &value) && value;
+}
+
 static void read_clauses(const struct program *program, const char *line, struct clauses *clauses)
 {
     struct arena *arena = program->arena;
@@ -84,6 +97,10 @@ static void read_clauses(const struct program *program, const char *line, struct
             !value_of(program, program_expression(program, "%s", strings_join(arena, other, "?")),
                       (struct bindings){0}, &clauses->collapse))
             clauses->collapse = 1;
+        clauses->unknown |= token_is(word, "default") && !strings_has(other, "shared") &&
+                            !strings_has(other, "none");
+        clauses->unknown |=
+            token_is(word, "if") && !always_holds(program, word + 1, at, clauses->sizes);
         clauses->unknown |=
             names == &other &&
             !token_is_any(word, "parallel for simd collapse schedule shared default "
@@ -95,7 +112,8 @@ static void read_clauses(const struct program *program, const char *line, struct
 static struct clauses clauses_of(const struct program *program, const struct node *node,
                                  const struct clauses *region)
 {
-    struct clauses clauses = {.parallel = region->parallel, .unknown = region->unknown};
+    struct clauses clauses = {
+        .parallel = region->parallel, .unknown = region->unknown, .sizes = region->sizes};
     strings_add_all(program->arena, &clauses.privates, region->privates);
     strings_add_all(program->arena, &clauses.copied, region->copied);
     strings_add_all(program->arena, &clauses.reduced, region->reduced);
@@ -118,6 +136,35 @@ static const struct node *added_to(const struct program *program, const struct n
     return update->kids[0];
 }
 
+/* Whether the access may be to one of the variables, or to what one of them points to. */
+static bool may_reach(const struct program *program, const struct function *function,
+                      const struct access *access, struct strings names)
+{
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i], *root = effects_root(program, function, name);
+        const struct node *variable = function_variable(program, function, name);
+        if (access->base && text_equal(access->base, name))
+            return true;
+        if (access->root ? root && text_equal(access->root, root)
+                         : variable && effects_is_pointer(program, variable))
+            return true;
+    }
+    return false;
+}
+
+/* `atomic` does not guard a second look at the buffer, as in `h[k] += h[k] < 255`. */
+static bool looks_twice(struct accesses all)
+{
+    const struct access *end = all.items + all.count;
+    for (const struct access *write = all.items; write < end; write++)
+        for (const struct access *other = all.items; write->writes && other < end; other++)
+            if (other != write &&
+                ((write->base && other->base && text_equal(write->base, other->base)) ||
+                 (write->root && other->root && text_equal(write->root, other->root))))
+                return true;
+    return false;
+}
+
 /* Leaves `atomic` on sums in memory, and nothing on scalars, which must turn out to be reductions.
  * False if the loop guards or reduces anything else. */
 static bool simplify_guards(const struct program *program, const struct function *function,
@@ -136,13 +183,13 @@ static bool simplify_guards(const struct program *program, const struct function
     bool writes = false;
     for (const struct access *at = all.items; at < all.items + all.count; at++) {
         writes |= at->writes;
-        guarded |= at->root && strings_has(reduced, at->root);
+        guarded |= may_reach(program, function, at, reduced);
     }
     if (!guarded)
         return true;
     struct node *only = node->kind == NODE_BLOCK && node->count == 1 ? node->kids[0] : node;
     const struct node *target = only->kind == NODE_EXPRESSION ? added_to(program, only) : NULL;
-    if (writes && (!target || target->kind == NODE_NAME))
+    if (writes && (!target || target->kind == NODE_NAME || looks_twice(all)))
         return false;
     *node = *only;
     omp_remove(arena, node, any_pragma);
@@ -197,8 +244,7 @@ static bool writes_threads_own(const struct program *program, const struct funct
 {
     struct accesses all = effects_accesses(program, function, loop);
     for (const struct access *at = all.items; at < all.items + all.count; at++)
-        if (at->writes &&
-            ((at->base && strings_has(own, at->base)) || (at->root && strings_has(own, at->root))))
+        if (at->writes && may_reach(program, function, at, own))
             return true;
     return false;
 }
@@ -239,7 +285,7 @@ static void simplify(const struct program *program, const struct function *funct
     omp_remove(arena, node, any_pragma);
 
     /* What a region has beside its loops is each thread's own, and may live on between them. */
-    struct clauses inside = shares ? (struct clauses){0} : clauses;
+    struct clauses inside = shares ? (struct clauses){.sizes = region->sizes} : clauses;
     strings_add_all(arena, &inside.copied, inside.privates);
     inside.privates = (struct strings){0};
     for (size_t i = 0; i < node->count; i++) {
@@ -276,6 +322,9 @@ bool omp_simplify(const struct program *program, struct function *function)
         for (size_t i = (*block)->count; i--;)
             if (sets_threads(program, (*block)->kids[i]))
                 node_remove(program->arena, *block, i);
-    simplify(program, function, function->body, &(struct clauses){0});
+    struct clauses none = {0};
+    if (function == program_function(program, program->entry))
+        none.sizes = value_scalars(program, VALUES_CERTAIN);
+    simplify(program, function, function->body, &none);
     return true;
 }

@@ -4,6 +4,7 @@
 #include "rewrite/effects.h"
 #include "rewrite/indices.h"
 #include "rewrite/print.h"
+#include "rewrite/promise.h"
 #include "rewrite/settle.h"
 #include "rewrite/threads.h"
 
@@ -47,6 +48,18 @@ bool space_is_uniform(const struct space *space, const struct function *function
     return true;
 }
 
+/* A free scalar may be -1 or SIZE_MAX for "no limit", which no exact arithmetic follows. */
+static bool is_free(const struct space *space, const struct function *function,
+                    const struct node *side)
+{
+    const struct program *program = space->program;
+    struct linear value = linear_of(program, function, side);
+    long long largest;
+    return space_is_uniform(space, function, value, (struct strings){0}) &&
+           !linear_value(program, value, indices_values(program, space->launched, VALUES_LARGEST),
+                         &largest);
+}
+
 bool space_slack(const struct space *space, const struct function *function,
                  const struct node *test, bool truth, struct linear *slack)
 {
@@ -55,6 +68,10 @@ bool space_slack(const struct space *space, const struct function *function,
         value_kind(program, function, test->kids[0]) >= NUMBER_FLOAT ||
         value_kind(program, function, test->kids[1]) >= NUMBER_FLOAT)
         return false;
+    for (size_t side = 0; side < 2; side++)
+        if (value_kind(program, function, test->kids[side]) == NUMBER_UNSIGNED &&
+            (is_free(space, function, test->kids[0]) || is_free(space, function, test->kids[1])))
+            return false;
     bool left = (*test->text == '>') == truth;
     *slack = linear_add(program->arena, linear_of(program, function, test->kids[!left]), -1,
                         linear_of(program, function, test->kids[left]));
@@ -119,8 +136,67 @@ static void trim_by(struct space *space, const struct node *test, bool truth)
     }
 }
 
+static bool may_be_one_buffer(const struct function *point, const char *a, const char *b)
+{
+    if (!a || !b)
+        return true;
+    return function_param(point, a) && function_param(point, b) &&
+           (text_equal(a, b) ||
+            !(promise_is_restricted(point, a) || promise_is_restricted(point, b)));
+}
+
+/* Whether the two can mean one element only in one turn. */
+static bool meet_in_one_turn(const struct space *space, const char *counter, const struct access *a,
+                             const struct access *b)
+{
+    struct arena *arena = space->program->arena;
+    const struct access *both[] = {a, b};
+    struct linear offsets[2];
+    for (size_t i = 0; i < 2; i++) {
+        if (!both[i]->root || both[i]->escapes || both[i]->atomic)
+            return false;
+        offsets[i] =
+            linear_with(arena, linear_of_address(space->program, &space->point, both[i]->node),
+                        both[i]->root, linear_number(0));
+    }
+    struct linear gap = linear_add(arena, offsets[0], -1, offsets[1]);
+    return !gap.count && llabs(gap.constant) < llabs(linear_factor(offsets[0], counter)) &&
+           !linear_uses(linear_with(arena, offsets[0], counter, linear_number(0)), counter);
+}
+
+static bool uses_whole(const struct node *node, const char *counter)
+{
+    bool uses = node_is(node, NODE_NAME, counter);
+    for (size_t i = 0; i < node->count && !node_is(node, NODE_BINARY, "% &"); i++)
+        uses = uses || uses_whole(node->kids[i], counter);
+    return uses;
+}
+
+/* Whether only a remainder of the counter chooses the element, so that turns come back to it. */
+static bool comes_round(const struct space *space, const char *counter, const struct access *access)
+{
+    const struct node *element = value_inline(space->program, &space->point, access->node);
+    return node_uses(element, counter) && !uses_whole(element, counter);
+}
+
+/* Whether a turn may read what another wrote, or count on writing an element last. Threads that
+ * race for an element cannot count on that, but a lone one can. */
+static bool passes_on_in_memory(const struct space *space, const char *counter, bool lone)
+{
+    struct accesses all = effects_accesses(space->program, &space->point, space->point.body);
+    const struct access *end = all.items + all.count;
+    for (const struct access *write = all.items; write < end; write++)
+        for (const struct access *other = all.items; write->writes && other < end; other++)
+            if ((other->reads || lone || comes_round(space, counter, write)) &&
+                !(write->atomic && other->atomic) &&
+                may_be_one_buffer(&space->point, write->root, other->root) &&
+                !meet_in_one_turn(space, counter, write, other))
+                return true;
+    return false;
+}
+
 /* Whether the loop's turns pass nothing on, and know their thread only by the counter. */
-static bool has_separate_turns(const struct space *space, struct node *loop, const char *axis)
+static bool has_separate_turns(const struct space *space, struct node *loop, int axis)
 {
     const struct program *program = space->program;
     struct arena *arena = program->arena;
@@ -140,7 +216,9 @@ static bool has_separate_turns(const struct space *space, struct node *loop, con
     struct node *rest = node_copy(arena, space->point.body);
     loop->kids[FOR_START]->kids[0] = start;
     settle_drop_unused(program, rest);
-    return !node_uses(rest, axis) && !effects_jumps(body);
+    bool lone = !space->extents[axis].count && space->extents[axis].constant == 1;
+    return !node_uses(rest, space_axes[axis]) && !effects_jumps(body) &&
+           !passes_on_in_memory(space, loop->kids[FOR_START]->text, lone);
 }
 
 /* Each turn of a loop that strides by the whole grid becomes a point. */
@@ -161,7 +239,7 @@ static void open_stride(struct space *space, struct node *node)
             linear_add(arena, linear_of(program, point, loop.step), -1, space->extents[axis]);
         if (gap.count || gap.constant || linear_factor(start, space_axes[axis]) != 1 ||
             !space_limit(space, point, slack, axis, &limit) ||
-            !has_separate_turns(space, node, space_axes[axis]))
+            !has_separate_turns(space, node, axis))
             continue;
         struct node *guard = node_new(arena, NODE_IF, "", node->kids[FOR_TEST], loop.body);
         node_add(arena, guard, node_new(arena, NODE_BLOCK, "", NULL, NULL));

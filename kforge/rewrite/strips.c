@@ -45,8 +45,7 @@ static void widen(struct strip *strip, struct node *block, size_t at, struct nod
     const char *name = local->text;
     strip->failed |= local->count > 1 || local->kids[0]->kind == NODE_LIST ||
                      word_within(local->type, "static typedef") || ++strip->arrays > MOST_ARRAYS;
-    const char *type =
-        strchr(local->type, '*') ? local->type : value_plain_type(strip->program, local->type);
+    const char *type = value_writable_type(strip->program, local->type);
     node_add(strip->arena, out, program_statement(strip->program, "%s %s[KF_STRIP];", type, name));
     struct node *element = program_expression(strip->program, "%s[kf_lane]", name);
     for (size_t i = at + 1; i < block->count; i++)
@@ -58,11 +57,29 @@ static void widen(struct strip *strip, struct node *block, size_t at, struct nod
                              node_new(strip->arena, NODE_ASSIGN, "=", element, value), NULL);
 }
 
+/* Whether its address is taken, or it is an array that is used other than by an index. */
+static bool is_pointed_to(const struct strip *strip, const struct node *block,
+                          const struct node *local)
+{
+    size_t indexed = 0;
+    struct nodes all = node_all(strip->arena, block);
+    for (struct node **at = all.items; at < all.items + all.count; at++) {
+        if (node_is(*at, NODE_PREFIX, "&") && node_is((*at)->kids[0], NODE_NAME, local->text))
+            return true;
+        indexed += (*at)->kind == NODE_INDEX && node_is((*at)->kids[0], NODE_NAME, local->text);
+    }
+    return local->count > 1 && indexed < node_uses(block, local->text);
+}
+
 /* The statements from `first` to before `end`, for each round in turn. */
 static void add_lanes(struct strip *strip, struct node *block, size_t first, size_t end,
                       struct node *out)
 {
     struct arena *arena = strip->arena;
+    /* A local ends with these statements, though a pointer may lead to it later. */
+    for (size_t i = first; i < end && end < block->count; i++)
+        strip->failed |=
+            block->kids[i]->kind == NODE_DECLARE && is_pointed_to(strip, block, block->kids[i]);
     for (size_t i = first; i < end; i++)
         if (block->kids[i]->kind == NODE_DECLARE &&
             node_uses(node_block(arena, block, end, block->count), block->kids[i]->text))

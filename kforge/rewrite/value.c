@@ -35,6 +35,13 @@ const char *value_plain_type(const struct program *program, const char *type)
     return type;
 }
 
+const char *value_writable_type(const struct program *program, const char *type)
+{
+    const char *star = strrchr(type, '*');
+    return star ? arena_strndup(program->arena, type, (size_t)(star + 1 - type))
+                : value_plain_type(program, type);
+}
+
 enum number value_kind_of_type(const struct program *program, const char *type)
 {
     type = value_plain_type(program, type);
@@ -160,12 +167,15 @@ static enum number kind_of_call(struct typing *typing, const struct node *call)
     const struct program *program = typing->program;
     const struct function *callee = program_function(program, call->text);
     if (callee) {
-        struct strings words = text_split(program->arena, callee->head, " ");
-        return words.count ? value_kind_of_type(program, words.items[words.count - 1])
-                           : NUMBER_OTHER;
+        /* The type stands after any template parameters and attributes. */
+        const char *type = value_result_type(program, callee);
+        for (const char *end; (end = strpbrk(type, ">)"));)
+            type = end + 1;
+        return value_kind_of_type(program, type);
     }
     if (!effects_is_pure_call(program, call) || strpbrk(call->text, "0123456789") ||
-        text_starts(call->text, "is"))
+        text_starts(call->text, "is") || strstr(call->text, "_as_") ||
+        word_within(call->text, "lround lroundf lrint lrintf signbit"))
         return NUMBER_OTHER;
     if (text_ends(call->text, "f") && !text_equal(call->text, "erf"))
         return NUMBER_FLOAT;
@@ -299,10 +309,27 @@ struct node *value_of_call(const struct program *program, const struct function 
 }
 
 /* Integers are exact in a double as far as sizes go, so one evaluator serves both. */
+enum real { REAL_NOT, REAL_FLOAT, REAL_DOUBLE };
+
 struct amount {
     double value;
-    bool real;
+    enum real real;
 };
+
+static enum real real_of(enum number kind)
+{
+    return kind < NUMBER_FLOAT ? REAL_NOT : kind == NUMBER_FLOAT ? REAL_FLOAT : REAL_DOUBLE;
+}
+
+static enum real common_real(struct amount a, struct amount b)
+{
+    return a.real > b.real ? a.real : b.real;
+}
+
+static struct amount rounded(double value, enum real real)
+{
+    return (struct amount){real == REAL_FLOAT ? (float)value : value, real};
+}
 
 struct evaluation {
     const struct program *program;
@@ -314,18 +341,18 @@ static bool evaluate(struct evaluation *evaluation, const struct node *node, str
 
 static bool apply_binary(const char *sign, struct amount a, struct amount b, struct amount *result)
 {
-    double x = a.value, y = b.value;
-    bool real = a.real || b.real;
+    enum real real = common_real(a, b);
+    double x = rounded(a.value, real).value, y = rounded(b.value, real).value;
     if (word_among(sign, "< <= > >= == !=")) {
         bool holds = x < y   ? *sign == '<' || *sign == '!'
                      : x > y ? *sign == '>' || *sign == '!'
                              : sign[1] == '=' && *sign != '!';
-        *result = (struct amount){holds, false};
+        *result = (struct amount){holds, REAL_NOT};
         return true;
     }
     if (word_among(sign, "+ - *") || (real && *sign == '/')) {
         double value = *sign == '+' ? x + y : *sign == '-' ? x - y : *sign == '*' ? x * y : x / y;
-        *result = (struct amount){value, real};
+        *result = rounded(value, real);
         return true;
     }
     const struct expr left = {.number = (long long)x}, right = {.number = (long long)y};
@@ -335,16 +362,14 @@ static bool apply_binary(const char *sign, struct amount a, struct amount b, str
     long long value;
     if (real || *sign == ',' || !expr_eval(&both, (struct bindings){0}, &value, &ignored))
         return false;
-    *result = (struct amount){(double)value, false};
+    *result = (struct amount){(double)value, REAL_NOT};
     return true;
 }
 
 static bool apply_cast(const struct program *program, const char *type, struct amount *amount)
 {
     enum number kind = value_kind_of_type(program, type);
-    amount->real = kind >= NUMBER_FLOAT;
-    if (kind == NUMBER_FLOAT)
-        amount->value = (float)amount->value;
+    *amount = rounded(amount->value, real_of(kind));
     if (!amount->real)
         amount->value = trunc(amount->value);
     if (kind == NUMBER_UNSIGNED)
@@ -376,11 +401,14 @@ static bool apply_call(struct evaluation *evaluation, const struct node *call,
     }
     if (call->count == 2 && word_within(call->text, "min max")) {
         bool first = (arguments[0].value < arguments[1].value) == word_within(call->text, "min");
-        *result = (struct amount){arguments[!first].value, arguments[0].real || arguments[1].real};
+        *result = rounded(arguments[!first].value, common_real(arguments[0], arguments[1]));
         return true;
     }
     bool up = word_within(call->text, "ceil ceilf");
-    *result = (struct amount){up ? ceil(arguments->value) : floor(arguments->value), true};
+    bool single = text_ends(call->text, "f") ||
+                  (arguments->real == REAL_FLOAT && program->language != LANGUAGE_C);
+    *result = rounded(arguments->value, single ? REAL_FLOAT : REAL_DOUBLE);
+    result->value = up ? ceil(result->value) : floor(result->value);
     return call->count == 1 && (up || word_within(call->text, "floor floorf"));
 }
 
@@ -391,12 +419,12 @@ static bool evaluate_leaf(struct evaluation *evaluation, const struct node *node
         const char *name = print_expression(evaluation->program->arena, node);
         const struct binding *bound = bindings_find(evaluation->names, name);
         const struct node *constant = names_get(&evaluation->program->constants, name);
-        *result = (struct amount){bound ? (double)bound->value : 0, false};
+        *result = (struct amount){bound ? (double)bound->value : 0, REAL_NOT};
         return bound || (constant && evaluate(evaluation, constant, result));
     }
-    bool real = kind_of_literal(node->text) >= NUMBER_FLOAT;
-    *result = (struct amount){
-        real ? strtod(node->text, NULL) : (double)strtoull(node->text, NULL, 0), real};
+    enum real real = real_of(kind_of_literal(node->text));
+    *result =
+        rounded(real ? strtod(node->text, NULL) : (double)strtoull(node->text, NULL, 0), real);
     return strchr("0123456789.", *node->text) && !strchr(node->text, '\'') &&
            !text_starts(node->text, "0b");
 }
@@ -419,12 +447,11 @@ static bool evaluate_inner(struct evaluation *evaluation, const struct node *nod
     case NODE_CALL:
         return apply_call(evaluation, node, kids, result);
     case NODE_CHOICE:
-        *result =
-            (struct amount){kids[kids[0].value != 0 ? 1 : 2].value, kids[1].real || kids[2].real};
+        *result = rounded(kids[kids[0].value != 0 ? 1 : 2].value, common_real(kids[1], kids[2]));
         return true;
     case NODE_PREFIX:
         if (*node->text == '!')
-            *result = (struct amount){kids[0].value == 0, false};
+            *result = (struct amount){kids[0].value == 0, REAL_NOT};
         result->value *= *node->text == '-' ? -1 : 1;
         return word_among(node->text, "+ - !");
     default:
@@ -497,6 +524,21 @@ static bool holds_still(const struct program *program, const struct function *fu
     return !changes;
 }
 
+/* An array in a struct can change with no assignment to the struct or a member. */
+static bool may_hold_an_array(const struct program *program, const struct function *function,
+                              const struct node *local)
+{
+    if (value_size_of_type(program, local->type) || effects_is_pointer(program, local))
+        return false;
+    struct nodes members = node_find(program->arena, function->body, NODE_MEMBER);
+    for (size_t i = 0; i < members.count; i++) {
+        const char *type = names_get(&program->fields, members.items[i]->text);
+        if (type && !*type && node_uses(members.items[i], local->text))
+            return true;
+    }
+    return false;
+}
+
 /* Declarations of the name in sibling scopes must all agree. */
 static const struct node *steady_local(const struct program *program,
                                        const struct function *function, const char *name)
@@ -505,7 +547,8 @@ static const struct node *steady_local(const struct program *program,
     if (!local || function_param(function, name) || local->count > 1 ||
         local->kids[0]->kind == NODE_EMPTY || local->kids[0]->kind == NODE_LIST ||
         strchr(local->type, '&') || effects_changes(program, function->body, name) ||
-        !effects_is_arithmetic(program, local->kids[0]))
+        !effects_is_arithmetic(program, local->kids[0]) ||
+        may_hold_an_array(program, function, local))
         return NULL;
     struct nodes all = node_find(program->arena, function->body, NODE_DECLARE);
     for (size_t i = 0; i < all.count; i++)

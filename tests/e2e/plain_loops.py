@@ -206,6 +206,77 @@ CASES = {
                 trace += sum;
             }
         y[1] = trace;"""),
+    "other_type": Case("""
+        unsigned *hashes = (unsigned *)h;
+        #pragma omp parallel for
+        for (int i = 0; i < 16; i++)
+            for (int j = 0; j < m; j++)
+                hashes[i] = hashes[i] << 5 ^ hashes[i] >> 27 ^ k[i * m + j];"""),
+    "result_types": Case(
+        """
+        for (int i = 0; i < n * m; i++) {
+            const int noise = scramble(i);
+            float sum = 0;
+            for (int j = 0; j < 9; j++)
+                sum += x[j] * (noise % 7);
+            y[i] = sum;
+        }""",
+        above="static unsigned int scramble(int i) { return i * 2654435761u; }",
+    ),
+    "mixed_signs": Case("""
+        int longest = 0;
+        for (int i = 0; i < 16; i++) {
+            const size_t length = k[i];
+            if (length > longest)
+                longest = length;
+        }
+        for (int i = 0; i < n * m; i++)
+            y[i] = x[i] * longest;"""),
+    "two_rows": Case("""
+        #pragma omp parallel for
+        for (int i = 0; i < n * m; i++) {
+            float first[2] = {x[i], 1}, second[2];
+            float *old = first, *now = second;
+            for (int step = 0; step < 9; step++) {
+                now[0] = (old[0] + old[1]) / 2;
+                now[1] = old[0];
+                float *spare = old;
+                old = now;
+                now = spare;
+            }
+            y[i] = old[0];
+        }"""),
+    "start_is_total": Case("""
+        for (int i = 0; i < n; i++) {
+            int kept = 5;
+            for (int j = kept; j < m; j++)
+                kept += x[i * m + j] > 0;
+            y[i] = kept;
+        }"""),
+    "chosen_total": Case("""
+        #pragma omp parallel for
+        for (int j = 0; j < m; j++) {
+            float low = 0, high = 1;
+            float *total = x[j] > 0 ? &low : &high;
+            for (int i = 0; i < n; i++)
+                *total += x[i * m + j];
+            y[j] = *total;
+        }"""),
+    "constant_pointer": Case("""
+        for (int j = 0; j < m; j++) {
+            const float *const from = x + k[j];
+            float sum = 0;
+            for (int i = 0; i < n; i++)
+                sum += from[i];
+            y[j] = sum;
+        }"""),
+    "atomic_types": Case("""
+        #pragma omp parallel for
+        for (int i = 0; i < n * m; i++) {
+            const unsigned weight = k[i];
+            #pragma omp atomic
+            y[i / 2] -= weight;
+        }"""),
     "in_place": Case(
         """
         for (int i = 0; i < n * m; i++)

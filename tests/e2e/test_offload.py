@@ -20,6 +20,14 @@ REFUSED = {
     "critical": f"{PARALLEL}{EACH}\n#pragma omp critical\nif (x[i] > *y) *y = x[i];",
     "long_double": f"{PARALLEL}{EACH} y[i] = (long double)x[i] / 3;",
     "convergence": f"while (*y < 9) {{{PARALLEL}{EACH} y[i - 1]++; }}",
+    "regions_workspace": "\n#pragma omp parallel\n{ float *work = malloc(8);\n#pragma omp for"
+    f"{EACH} {{ float *t = work + 1; *t = x[i]; y[i] = *t; }} free(work); }}",
+    "atomic_fraction": f"{PARALLEL}{EACH}\n#pragma omp atomic\nh[k[i]] -= 0.5f;",
+    "saturation": f"{PARALLEL}{EACH}\n#pragma omp critical\nh[k[i]] += h[k[i]] < 255;",
+    "private_by_default": f"float t[1] = {{0}};{PARALLEL} default(firstprivate){EACH}"
+    "{ t[0] = x[i]; y[i] = t[0]; }",
+    "threadprivate": "static float t[1];\n#pragma omp threadprivate(t)\n*y = 0;"
+    f"{PARALLEL}{EACH} {{ t[0] = x[i]; y[i] = t[0]; }}",
     "mostly_serial": f"{PARALLEL}{EACH} y[i] = x[i];{EACH} y[i] += y[i - 1];",
     "regions_array": "\n#pragma omp parallel\n{ float t[1];\n#pragma omp for"
     f"{EACH} {{ t[0] = x[i]; y[i] = t[0]; }} }}",
@@ -38,6 +46,30 @@ def test_a_guard_in_a_helper_is_not_lost(project):
     assert not candidate(project, "sm_90", "f", "offload")
     project.edit("f.c", "2 * take", "take")
     assert "atomicAdd(" in candidate(project, "sm_90", "f", "offload")
+
+
+@pytest.mark.parametrize(
+    ("clause", "guard"), [("", "#pragma omp atomic"), ("reduction(+ : h[:16])", "")]
+)
+def test_a_shared_total_stays_out_of_registers(project, clause, guard):
+    body = f"""{PARALLEL} {clause}
+        for (int i = 0; i < n; i++) {{
+            const int group = k[i];
+            for (int j = 0; j < m; j++)
+                {guard}
+                h[group] += k[i * m + j];
+        }}"""
+    write(project, "f", Case(body))
+    assert "atomicAdd(&h[group]" in candidate(project, "sm_90", "f", "offload")
+    assert "h_value" not in candidate(project, "x86-64", "f", "threads")
+
+
+@pytest.mark.parametrize("place", ["calloc(8, sizeof(int))", "h + 8"])
+def test_a_reduction_through_a_local_pointer_is_atomic(project, place):
+    loop = f"{PARALLEL} reduction(+ : bins[:8]){EACH} bins[k[i] / 2]++;"
+    write(project, "f", Case(f"int *bins = (int *)({place});{loop} *y = bins[1];"))
+    assert "atomicAdd(&bins[" in candidate(project, "sm_90", "f", "offload")
+    assert "omp atomic" in candidate(project, "x86-64", "f", "threads")
 
 
 def test_threads_go_along_the_loop_that_walks_memory(project):

@@ -224,3 +224,100 @@ __global__ void first_peak(const int *x, int *at, int *low_at, int rows, int col
     at[row] = where;
     low_at[row] = low_where;
 }
+
+// The grid is as wide as a row, so each thread has a column to itself.
+// @kforge down_columns
+//   in     x[rows][cols]
+//   out    y[rows][cols]
+//   shape  rows=40 cols=64
+//   launch grid=(cols / 32) block=(32)
+__global__ void down_columns(const float *x, float *y, int rows, int cols)
+{
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < rows * cols; i += cols)
+        y[i] = x[i] + (i >= cols ? y[i - cols] : 0);
+}
+
+// @kforge last_in_column
+//   in     x[rows][cols]
+//   inout  y[cols]
+//   shape  rows=40 cols=64
+//   launch grid=(cols / 32) block=(32)
+__global__ void last_in_column(const float *x, float *y, int rows, int cols)
+{
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < rows * cols; i += cols)
+        if (x[i] > 0)
+            y[i % cols] = x[i];
+}
+
+// @kforge last_wins
+//   in     x[n], places[n] range 0..63
+//   inout  y[64]
+//   shape  n=700
+//   launch grid=(1) block=(1)
+__global__ void last_wins(const float *x, const int *places, float *y, int n)
+{
+    for (int i = threadIdx.x; i < n; i += blockDim.x)
+        y[places[i]] = x[i];
+}
+
+// @kforge rescale
+//   in     x[rows][cols]
+//   out    y[rows][cols]
+//   inout  scales[rows]
+//   shape  rows=9 cols=96 adapts=1
+//   shape  rows=9 cols=96 adapts=0
+//   launch grid=(cdiv(rows, 32)) block=(32)
+__global__ void rescale(const float *x, float *y, float *scales, int rows, int cols, int adapts)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= rows)
+        return;
+    float scale = scales[i], most = 1;
+    for (int j = 0; j < cols; j++)
+        y[i * cols + j] = x[i * cols + j] * scale;
+    if (adapts)
+        for (int j = 0; j < cols; j++)
+            most = fmaxf(most, x[i * cols + j]);
+    scales[i] = most;
+}
+
+// @kforge compound
+//   in     x[rows][cols]
+//   inout  y[rows]
+//   shape  rows=40 cols=64
+//   launch grid=(cdiv(rows, 32)) block=(32)
+__global__ void compound(const float *x, float *y, int rows, int cols)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= rows)
+        return;
+    const float &balance = y[i];
+    for (int j = 0; j < cols; j++)
+        y[i] += x[i * cols + j] + balance / 100;
+}
+
+struct Halves {
+    float parts[2];
+};
+
+__device__ Halves no_halves()
+{
+    Halves none = {{0, 0}};
+    return none;
+}
+
+// @kforge alternate
+//   in     x[rows][cols]
+//   out    y[rows]
+//   shape  rows=96 cols=64
+//   launch grid=(cdiv(rows, 32)) block=(32)
+__global__ void alternate(const float *x, float *y, int rows, int cols)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= rows)
+        return;
+    Halves sums = no_halves();
+    for (int j = 0; j < cols; j++)
+        sums.parts[j % 2] += x[i * cols + j];
+    y[i] = sums.parts[0] - sums.parts[1];
+}

@@ -189,3 +189,66 @@ __global__ void while_left(const float *a, const float *b, float *c, int n)
         at += stride;
     }
 }
+
+__global__ void damp_from(const float *x, float *y, int n, int first)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        y[i] = i < first ? x[i] : x[i] / 2;
+}
+
+// In double, the product falls just short of 63.
+// @kforge damp_tail
+//   in    x[n]
+//   out   y[n]
+//   shape n=90
+void damp_tail(const float *x, float *y, int n)
+{
+    damp_from<<<(n + 31) / 32, 32>>>(x, y, n, n * 0.7f);
+}
+
+// As an unsigned number, -1 is no limit.
+// @kforge up_to
+//   in     x[n]
+//   inout  y[n]
+//   shape  n=500 limit=480 dimmed=20
+//   shape  n=500 limit=-1 dimmed=20
+//   shape  n=500 limit=480 dimmed=-1
+//   launch grid=(cdiv(n, 64)) block=(64)
+__global__ void up_to(const float *x, float *y, int n, int limit, int dimmed)
+{
+    unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n && i < limit)
+        y[i] = i < dimmed ? x[i] / 2 : x[i];
+}
+
+// An unsigned int beside a long is a long, so the column can fall below 0.
+// @kforge left_of
+//   in     x[n]
+//   out    y[n]
+//   shape  n=640 width=32
+//   fixed  width
+//   launch grid=(n / 64) block=(64)
+__global__ void left_of(const float *x, float *y, int n, long width)
+{
+    unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        y[i] = i % width - 1 < 0 ? 9 : x[i / width * width + i % width - 1];
+}
+
+// @kforge or_none
+//   in     codes[n] range 0..9
+//   out    y[n]
+//   shape  n=128
+//   launch grid=(n / 64) block=(64)
+__global__ void or_none(const unsigned *codes, float *y, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    unsigned code = codes[i % n];
+    long value = 0;
+    if (code > 4)
+        value = -1;
+    else
+        value = code;
+    y[i] = value;
+}
