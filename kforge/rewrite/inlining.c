@@ -94,6 +94,10 @@ static void expand(const struct program *program, const struct function *caller,
             node_rename(copy, 0, param->text, param->kids[0]->text);
         }
     }
+    /* These will outlive the call, and its promise must not. */
+    for (size_t i = 0; i < copy->count; i++)
+        if (word_within(copy->kids[i]->type, "restrict __restrict __restrict__"))
+            copy->kids[i]->type = value_writable_type(program, copy->kids[i]->type);
     struct node *last = copy->kids[copy->count - 1];
     if (node_is(last, NODE_JUMP, "return")) {
         node_remove(arena, copy, copy->count - 1);

@@ -68,15 +68,22 @@ static const struct token *read_names(struct arena *arena, const struct token *a
     return at;
 }
 
-/* Where an `if` clause is false, the rounds may need their order. */
-static bool always_holds(const struct program *program, const struct token *first,
-                         const struct token *end, struct bindings sizes)
+/* Whether the clause may hold the loop to one thread, whose rounds may then need their order. */
+static bool may_serialize(const struct program *program, const struct token *word,
+                          const struct token *end, struct bindings sizes)
 {
-    const struct node *test = parse_expression(
-        program->arena, (struct tokens){(struct token *)first, (size_t)(end - first)},
+    if (!token_is_any(word, "if num_threads"))
+        return false;
+    const struct node *argument = parse_expression(
+        program->arena, (struct tokens){(struct token *)word + 1, (size_t)(end - word - 1)},
         &program->types);
+    if (!argument)
+        return true;
     long long value;
-    return test && value_of(program, test, sizes, &value) && value;
+    bool known = value_of(program, argument, sizes, &value);
+    if (token_is(word, "if"))
+        return !known || !value;
+    return (known && value == 1) || node_find(program->arena, argument, NODE_CHOICE).count;
 }
 
 static void read_clauses(const struct program *program, const char *line, struct clauses *clauses)
@@ -99,8 +106,7 @@ static void read_clauses(const struct program *program, const char *line, struct
             clauses->collapse = 1;
         clauses->unknown |= token_is(word, "default") && !strings_has(other, "shared") &&
                             !strings_has(other, "none");
-        clauses->unknown |=
-            token_is(word, "if") && !always_holds(program, word + 1, at, clauses->sizes);
+        clauses->unknown |= may_serialize(program, word, at, clauses->sizes);
         clauses->unknown |=
             names == &other &&
             !token_is_any(word, "parallel for simd collapse schedule shared default "
@@ -298,11 +304,16 @@ static void simplify(const struct program *program, const struct function *funct
         mark_loop(program, function, node, &clauses);
 }
 
+/* Whether it does only that, and so can be dropped. A lone thread keeps the rounds in order. */
 static bool sets_threads(const struct program *program, const struct node *statement)
 {
-    return statement->kind == NODE_EXPRESSION &&
-           node_is(statement->kids[0], NODE_CALL, "omp_set_num_threads omp_set_dynamic") &&
-           statement->kids[0]->count == 1 && effects_is_pure(program, statement->kids[0]->kids[0]);
+    const struct node *call = statement->kind == NODE_EXPRESSION ? statement->kids[0] : statement;
+    if (call == statement || !node_is(call, NODE_CALL, "omp_set_num_threads omp_set_dynamic") ||
+        call->count != 1 || !effects_is_pure(program, call->kids[0]))
+        return false;
+    long long count;
+    return text_equal(call->text, "omp_set_dynamic") ||
+           !value_of(program, call->kids[0], (struct bindings){0}, &count) || count != 1;
 }
 
 static bool asks_about_threads(const struct program *program, const struct node *node)

@@ -103,6 +103,28 @@ def test_an_if_clause_promises_nothing_where_it_is_false(project):
     assert "parallel for" not in rewritten(project, "threads", body, lines="vary m=1..200")
 
 
+@pytest.mark.parametrize("count", ["1", "m > 9 ? 4 : 1"])
+def test_a_loop_that_may_be_held_to_one_thread_promises_nothing(project, count):
+    body = """
+        #pragma omp parallel for num_threads({})
+        for (int i = 0; i < n * m; i++)
+            y[k[i]] = sinf(x[i]);"""
+    assert "parallel for" in rewritten(project, "threads", body.format(4))
+    assert "parallel for" not in rewritten(project, "threads", body.format(count))
+
+
+def test_a_helpers_restrict_ends_with_its_call(project):
+    helper = """
+        static void step(float *restrict to, const float *restrict from, int count)
+        {
+            for (int i = 0; i < count; i++)
+                to[i] += from[i];
+        }"""
+    source = rewritten(project, "constants", "step(y + m, y, m); step(y, y + m, m);", above=helper)
+    (local,) = [line for line in source.splitlines() if "to = y + m" in line]
+    assert "restrict" not in local
+
+
 @pytest.mark.parametrize(
     ("before", "above"),
     [

@@ -17,6 +17,7 @@ REFUSED = {
     "scatter": f"{EACH} y[k[i]] = x[i];",
     "last_value": f"float t = 0;{PARALLEL} lastprivate(t){EACH} t = x[i]; *y = t;",
     "thread_numbers": f"{PARALLEL}{EACH} y[i] = omp_get_thread_num();",
+    "one_thread": f"omp_set_num_threads(1);{PARALLEL}{EACH} y[k[i]] = x[i];",
     "critical": f"{PARALLEL}{EACH}\n#pragma omp critical\nif (x[i] > *y) *y = x[i];",
     "long_double": f"{PARALLEL}{EACH} y[i] = (long double)x[i] / 3;",
     "convergence": f"while (*y < 9) {{{PARALLEL}{EACH} y[i - 1]++; }}",
