@@ -62,6 +62,14 @@ def under_autocast(model: Any, x: Any) -> Any:
         return tuple(result.float() for result in model(x, 0.5))
 
 
+def under_global_hook(model: Any, x: Any) -> Any:
+    def hook(module: Any, _: Any, y: Any) -> Any:
+        return y + 1 if module is model.curve else y
+
+    with torch.nn.modules.module.register_module_forward_hook(hook):
+        return model(x, 0.5)
+
+
 def compiled(model: Any) -> Any:
     return torch.compile(model, fullgraph=True, backend="aot_eager")
 
@@ -114,6 +122,7 @@ def main() -> None:
         "other part": use(change=lambda model: setattr(model, "curve", torch.nn.Tanh().eval())),
         "untied": use(change=lambda m: setattr(m, "again", torch.nn.Linear(4, 4, False).eval())),
         "hook": use(change=lambda m: m.curve.register_forward_hook(lambda _, __, y: y + 1)),
+        "global hook": use(under_global_hook),
         "subclass": use(kind=Subclass),
         "compiled, other size": use(lambda model, x: model(x[:2], 0.5), wrap=compiled),
         "compiled, shadowed": use(change=lambda model: setattr(model, "offset", 1), wrap=compiled),

@@ -126,6 +126,13 @@ def attributes_of(module: Any) -> list[str]:
     return public_attributes(module)
 
 
+def has_hook(module: Any) -> bool:
+    everywhere = torch.nn.modules.module
+    if everywhere._global_forward_hooks or everywhere._global_forward_pre_hooks:
+        return True
+    return bool(module._forward_hooks or module._forward_pre_hooks)
+
+
 class Likeness:
     """All of an instance but the values of its tensors, to hold other instances against."""
 
@@ -161,7 +168,7 @@ class Likeness:
                 continue
             if likeness is None or type(child) is not likeness.kind:
                 return f"{place} is of another class than was tuned"
-            if child._forward_hooks or child._forward_pre_hooks:
+            if has_hook(child):
                 return f"{place} has a hook"
             if found := likeness.difference(child, place):
                 return found
