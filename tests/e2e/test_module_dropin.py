@@ -17,7 +17,7 @@ GATE = '''
 
     # @kforge gate
     class Gate(nn.Module):
-        offset = 0
+        offset = _lift = 0
 
         def __init__(self, slope):
             super().__init__()
@@ -26,6 +26,7 @@ GATE = '''
 
         def forward(self, x, scale):
             y = self.curve(self.mix(x) + self.again(x)) * scale + self.offset
+            y = y + self._lift
             return y, y.sum()
 
 

@@ -16,7 +16,7 @@ from torch.utils._pytree import tree_leaves
 Json = dict[str, Any]
 
 COMPILER_IS_OLD = torch.__version__ < "2.14"  # PyTorch compares these as versions
-PLAIN_MODULE_STATE = frozenset(vars(torch.nn.Module()))
+PLAIN_MODULE_STATE = frozenset([*vars(torch.nn.Module()), "_compiled_call_impl"])
 
 
 def is_found_at(name: str, path: Path) -> bool:
@@ -108,22 +108,24 @@ def is_same(a: Any, b: Any, depth: int = 8) -> bool:
     return holds_values and is_same(vars(a), vars(b), depth - 1)
 
 
-def public_attributes(module: Any) -> list[str]:
-    """Without the private ones, which tools add to any module."""
-    return sorted([name for name in vars(module) if name[0] != "_"])
+def telling_attributes(module: Any) -> list[str]:
+    """Tools add private ones to any module, so those count only if they hide one of its class."""
+    added = [name for name in vars(module) if name not in PLAIN_MODULE_STATE]
+    kind = type(module)
+    return sorted([name for name in added if name[0] != "_" or hasattr(kind, name)])
 
 
 @torch.compiler.assume_constant_result  # type: ignore[untyped-decorator]
-def public_attributes_at(address: int) -> tuple[str, ...]:
-    return tuple(public_attributes(ctypes.cast(address, ctypes.py_object).value))
+def telling_attributes_at(address: int) -> tuple[str, ...]:
+    return tuple(telling_attributes(ctypes.cast(address, ctypes.py_object).value))
 
 
 def attributes_of(module: Any) -> list[str]:
     """An older torch.compile cannot list them, and hands only numbers to code that it runs as it
     is. That code then runs once, as the module is compiled."""
     if COMPILER_IS_OLD and torch.compiler.is_compiling():
-        return list(public_attributes_at(id(module)))
-    return public_attributes(module)
+        return list(telling_attributes_at(id(module)))
+    return telling_attributes(module)
 
 
 def has_hook(module: Any) -> bool:
