@@ -23,10 +23,11 @@ GATE = '''
             super().__init__()
             self.mix = self.again = nn.Linear(WIDTH, WIDTH, bias=False)
             self.curve = nn.LeakyReLU(slope)
+            self.register_buffer("heads", randn(1))
 
         def forward(self, x, scale):
             y = self.curve(self.mix(x) + self.again(x)) * scale + self.offset
-            y = y + self._lift
+            y = y / len(self.heads) + self._lift
             return y, y.sum()
 
 

@@ -124,6 +124,7 @@ def main() -> None:
         "hook": use(change=lambda m: m.curve.register_forward_hook(lambda _, __, y: y + 1)),
         "global hook": use(under_global_hook),
         "shadowed private one": use(change=lambda model: setattr(model, "_lift", 1)),
+        "size of an unread buffer": use(change=lambda m: setattr(m, "heads", torch.ones(2))),
         "subclass": use(kind=Subclass),
         "compiled, other size": use(lambda model, x: model(x[:2], 0.5), wrap=compiled),
         "compiled, shadowed": use(change=lambda model: setattr(model, "offset", 1), wrap=compiled),

@@ -144,6 +144,17 @@ def ties_of(module: Any) -> list[tuple[list[str], list[str]]]:
     ]
 
 
+def unread_tensors(module: Any, read: Sequence[list[str]]) -> list[tuple[list[str], Any, Any]]:
+    """Their paths, sizes and types, which forward may use without reading an element."""
+    return [
+        (path, tuple(tensor.shape), tensor.dtype)
+        for prefix, part in module.named_modules()
+        for name, tensor in (vars(part) | part._parameters | part._buffers).items()
+        if isinstance(tensor, torch.Tensor)
+        and (path := f"{prefix}.{name}".lstrip(".").split(".")) not in read
+    ]
+
+
 class Router:
     """Decides whether a call is the one that was tuned."""
 
@@ -160,6 +171,7 @@ class Router:
             if "constant" in at
         }
         self.paths = [at["state"].split(".") for at in contract["buffers"] if "state" in at]
+        self.unread = unread_tensors(operator.twin, self.paths)
         self.ties = ties_of(operator.twin)
 
     def admit(self, module: Any, args: Sequence[Any], kwargs: Json) -> tuple[list[Any], str]:
@@ -173,6 +185,10 @@ class Router:
             return [], found
         if any(follow(module, first) is not follow(module, other) for first, other in self.ties):
             return [], "parts that were one module when it was tuned are separate"
+        for path, shape, dtype in self.unread:
+            at = follow(module, path)
+            if not isinstance(at, torch.Tensor) or at.shape != shape or at.dtype != dtype:
+                return [], f"self.{'.'.join(path)} is not {dtype} {shape}"
         tensors = [value for i, value in enumerate(args) if i not in self.constants]
         tensors += [follow(module, path) for path in self.paths]
         if any(type(tensor) not in (torch.Tensor, torch.nn.Parameter) for tensor in tensors):
