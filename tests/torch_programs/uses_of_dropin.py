@@ -70,6 +70,13 @@ def under_global_hook(model: Any, x: Any) -> Any:
         return model(x, 0.5)
 
 
+def under_other_default_type(model: Any, x: Any) -> Any:
+    torch.set_default_dtype(torch.float64)
+    results = model(x, 0.5)
+    torch.set_default_dtype(torch.float32)
+    return results
+
+
 def compiled(model: Any) -> Any:
     return torch.compile(model, fullgraph=True, backend="aot_eager")
 
@@ -125,6 +132,7 @@ def main() -> None:
         "global hook": use(under_global_hook),
         "shadowed private one": use(change=lambda model: setattr(model, "_lift", 1)),
         "size of an unread buffer": use(change=lambda m: setattr(m, "heads", torch.ones(2))),
+        "other default type": use(under_other_default_type),
         "subclass": use(kind=Subclass),
         "compiled, other size": use(lambda model, x: model(x[:2], 0.5), wrap=compiled),
         "compiled, shadowed": use(change=lambda model: setattr(model, "offset", 1), wrap=compiled),

@@ -172,6 +172,7 @@ class Router:
         }
         self.paths = [at["state"].split(".") for at in contract["buffers"] if "state" in at]
         self.unread = unread_tensors(operator.twin, self.paths)
+        self.default_dtype = torch.get_default_dtype()
         self.ties = ties_of(operator.twin)
 
     def admit(self, module: Any, args: Sequence[Any], kwargs: Json) -> tuple[list[Any], str]:
@@ -181,6 +182,8 @@ class Router:
         for i, value in self.constants.items():
             if not shared.is_same(value, args[i]):
                 return [], f"argument {i + 1} is not what was tuned"
+        if torch.get_default_dtype() != self.default_dtype:
+            return [], "the default type is not what was tuned"
         if found := self.likeness.difference(module):
             return [], found
         if any(follow(module, first) is not follow(module, other) for first, other in self.ties):
