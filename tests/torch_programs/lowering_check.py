@@ -35,7 +35,7 @@ class Wrapper(torch.nn.Module):
 
     def forward(self, *inputs: Any) -> Any:
         result = self.inner(*inputs)
-        return list(result) if isinstance(result, tuple) else result
+        return [y.clone() for y in result] if isinstance(result, tuple | list) else result.clone()
 
 
 def describe(model: Any, inputs: list[Any]) -> Any:

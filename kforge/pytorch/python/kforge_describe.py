@@ -16,6 +16,7 @@ import kforge_module as shared
 import torch
 from kforge_module import Json, tensors_in
 from torch._subclasses import fake_tensor
+from torch.multiprocessing.reductions import StorageWeakRef
 from torch.utils._python_dispatch import TorchDispatchMode
 
 DTYPES = "float32 float64 float16 bfloat16 bool int8 uint8 int16 int32 int64"
@@ -222,6 +223,33 @@ def add_results(buffers: Buffers, result: Any, tracer: Tracer) -> str:
     return kind
 
 
+def overlap(tensors: list[Any]) -> bool:
+    """Of views of one piece of memory. The parts that `chunk` gives may interleave, and do not."""
+    taken = torch.zeros(tensors[0].untyped_storage().nbytes(), dtype=torch.bool, device="cpu")
+    for tensor in tensors:
+        size = tensor.element_size()
+        strides = [stride * size for stride in tensor.stride()]
+        own = taken.as_strided([*tensor.shape, size], [*strides, 1], tensor.storage_offset() * size)
+        if own.any():
+            return True
+        own.fill_(True)
+    return False
+
+
+def check_no_aliases(buffers: Buffers) -> None:
+    """A winner's results have memory of their own, so a later change would not reach the other."""
+    sharers: dict[Any, list[str]] = {}
+    for name in (buffer["name"] for buffer in buffers.described):
+        memory = StorageWeakRef(buffers.tensors[name].untyped_storage())
+        sharers.setdefault(memory, []).append(name)
+    for names in sharers.values():
+        if len(names) > 1 and overlap([buffers.tensors[name] for name in names]):
+            raise Refusal(
+                f"{' and '.join(map(repr, names))} share memory, which a winner's results cannot; "
+                "return a clone()"
+            )
+
+
 def spelling_of(buffer: Json) -> str:
     extents = "".join(f"[{extent}]" for extent in buffer["shape"] or [1])
     return f"{buffer['name']}{extents}"
@@ -302,6 +330,7 @@ def describe(source: types.ModuleType, snapshot: Json) -> Json:
         if "state" not in buffer or id(buffers.tensors[buffer["name"]]) in tracer.read
     ]
     buffers.check()
+    check_no_aliases(buffers)
     apply_ranges(buffers.described, snapshot["ranges"])
     contract["buffers"] = buffers.described
     described = {"contract": contract, "trace": tracer.trace()}
