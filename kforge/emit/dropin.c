@@ -17,7 +17,7 @@
 #define STAMP OUTPUT_STATE "/torch-library"
 #define UNFINISHED OUTPUT_STATE "/new.so"
 
-enum { FORMAT = 1 }; /* of the facts in kf_NAME.py, which kforge_torch.py checks */
+enum { FORMAT = 2 }; /* of the facts in kf_NAME.py, which kforge_torch.py checks */
 enum { LARGEST_STAMP = 4096, LONGEST_COMPLAINT = 3000 };
 
 static const char *const devices[] = {"cpu", "cuda"}; /* by whether it is a GPU */
@@ -44,6 +44,18 @@ static const char *operator_name(struct arena *arena, const struct emit_options 
     return header_name(arena, options, kernel, true) + strlen("kf_");
 }
 
+/* As in a URL, since a Python file may declare any encoding. */
+static const char *escape_bytes(struct arena *arena, const char *text)
+{
+    struct buffer out = {0};
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
+        if (*at > '~' || *at == '%')
+            buffer_printf(&out, "%%%02X", *at);
+        else
+            buffer_putc(&out, (char)*at);
+    return buffer_finish(&out, arena);
+}
+
 /* The files go as they were hashed, so that an edited comment changes nothing here. */
 static const char *put_snapshot(struct arena *arena, struct json *out, const struct json *module)
 {
@@ -57,7 +69,7 @@ static const char *put_snapshot(struct arena *arena, struct json *out, const str
     for (const struct json *at = first; at; at = json_next(at)) {
         struct json *file = json_put(files, NULL, json_new_object());
         json_put_string(file, "path", json_string(at, "path", ""));
-        json_put_string(file, "code", json_string(at, "code", ""));
+        json_put_string(file, "code", escape_bytes(arena, json_string(at, "code", "")));
     }
     return json_copy_string(arena, first, "path", "");
 }

@@ -62,7 +62,8 @@ SERVED = {"plain", "changed weights", "copied", "pickled", "compiled", "operator
 @pytest.fixture(scope="module")
 def built(new_torch_project):
     project = new_torch_project()
-    project.write("nets/__init__.py", "")
+    latin = "# coding: latin-1\r\nWORD = 'Größe, 100%25'\r\n".encode("latin-1")
+    project.write("nets/__init__.py", "").write_bytes(latin)
     project.write("nets/sizes.py", "WIDTH = 4\n")
     project.write("nets/gate.py", GATE)
     project.configure(namespace="shop")

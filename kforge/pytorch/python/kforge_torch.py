@@ -6,7 +6,9 @@ import functools
 import os
 import sys
 import threading
+import tokenize
 import types
+import urllib.parse
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,7 +18,7 @@ import kforge_module as shared
 import torch
 from kforge_module import Json
 
-FORMAT = 1  # of the facts that kf_NAME.py passes
+FORMAT = 2  # of the facts that kf_NAME.py passes
 LIBRARY = "libkforge_torch.so"
 UNSERVED = 801  # cudaErrorNotSupported: no winner was tested for the call
 TRACING = os.environ.get("KFORGE_TRACE", "0") not in ("", "0")
@@ -30,13 +32,20 @@ def load_library(path: Path) -> ctypes.CDLL:
     return ctypes.CDLL(str(path))
 
 
+def has_code(path: Path, escaped: str) -> bool:
+    try:
+        with tokenize.open(path) as file:
+            tuned = urllib.parse.unquote(escaped, file.encoding.removesuffix("-sig"))
+            return ast.dump(ast.parse(file.read())) == ast.dump(ast.parse(tuned))
+    except (OSError, SyntaxError, ValueError):
+        return False
+
+
 def changed_file(top: Path, files: Sequence[Json]) -> str:
     """The first whose code is no longer what was tuned, or an empty string."""
     for file in files:
         path = top / file["path"]
-        if not path.exists() or ast.dump(ast.parse(path.read_bytes())) != ast.dump(
-            ast.parse(file["code"])
-        ):
+        if not has_code(path, file["code"]):
             return str(path)
     return ""
 
