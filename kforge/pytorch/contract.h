@@ -6,7 +6,8 @@
  *      "arguments": [{"buffer": "x"}, {"constant": "0.5"}],     forward's, constants as literals
  *      "returns": "tensor",                                     or "tuple" or "list"
  *      "buffers": [{"name": "conv_bias", "role": "in", "dtype": "float32", "shape": [96],
- *                   "state": "conv.bias", "range": [0, 1]}]}    the last two are optional
+ *                   "state": "conv.bias", "range": [0, 1]}],    the last two are optional
+ *      "values": {"net.SCALE": "2.0"}}                          what else forward may read
  *
  * A module's key is the hash of its source alone, so that a lookup needs no Python. Its material
  * goes on with the contract, which a hit must match, and after KERNEL_MATERIAL_END with the trace,

@@ -110,12 +110,27 @@ static struct location locate(struct arena *arena, const struct kernel *kernel,
     return where;
 }
 
+/* Its values are left to the oracle, since releases of PyTorch may name other ones. */
+static bool has_tensors_of(struct arena *arena, const char *contract, const struct json *other)
+{
+    struct json *json = json_parse(contract, strlen(contract));
+    bool same = true;
+    for (const struct json *at = json_first(json); same && at; at = json_next(at)) {
+        const struct json *twin = json_get(other, json_key(at));
+        same = text_equal(json_key(at), "values") ||
+               (twin && text_equal(json_print(arena, at, false), json_print(arena, twin, false)));
+    }
+    json_free(json);
+    return same;
+}
+
 /* The C is written for the contract that was read now, and one from a cache could differ. */
 static bool take_module(struct arena *arena, struct kernel *kernel, const struct json *result,
                         struct error *err)
 {
     const char *contract = json_print(arena, json_get(result, "contract"), false);
-    if (kernel->module_contract && !text_equal(contract, kernel->module_contract))
+    if (kernel->module_contract &&
+        !has_tensors_of(arena, kernel->module_contract, json_get(result, "contract")))
         return error_at(err, kernel->where, "its tensors are not those that the cache describes");
     if (!kernel->module_contract &&
         !module_bind(arena, kernel, contract, json_string(result, "trace", ""), err))

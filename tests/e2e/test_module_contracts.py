@@ -43,6 +43,8 @@ import torch
 
 # @kforge
 class Model(torch.nn.Module):
+    steps = 0
+
     def __init__(self):
         super().__init__()
         self.register_buffer("total", torch.zeros(8))
@@ -63,6 +65,7 @@ REFUSALS = {
     "self.total += x[0]; return -x": "forward changes 'total' in place",
     "self.total = self.total + x[0]; return -x": "forward replaces self.total",
     "self.calls += 1; return x * self.calls": "self.calls is not what was tuned",
+    "Model.steps += 1; return -x": "Model.steps is not what was tuned",
     "self.last = x; return -x": "self has other attributes",
     "return x * self.loose": "use register_buffer",
     "return x[self.order]": "add the line 'in order[4] range LO..HI'",
@@ -83,10 +86,12 @@ DESCRIBE_ALL = """
     import kforge_describe
 
     for text in json.loads(sys.argv[1]):
-        source = types.ModuleType("source")
+        source = sys.modules["source"] = types.ModuleType("source")
+        source.__file__ = "source.py"
+        snapshot = {"class": "Model", "ranges": [], "files": [{"path": "source.py"}]}
         exec(text, vars(source))
         try:
-            kforge_describe.describe(source, {"class": "Model", "ranges": []})
+            kforge_describe.describe(source, snapshot)
             print("accepted")
         except kforge_describe.Refusal as refusal:
             print(refusal)
@@ -127,7 +132,7 @@ def test_an_error_points_into_forward(new_torch_project, statement, complaint):
     project = new_torch_project()
     project.write("src/plain.py", PLAIN.format(statement))
     err = project.run(status=2).err
-    assert f"src/plain.py:13:9: error: {complaint}" in err
+    assert f"src/plain.py:15:9: error: {complaint}" in err
     assert statement in err
     assert not project.out.exists()
 

@@ -10,9 +10,27 @@ pytestmark = pytest.mark.heavy
 
 GATE = '''
     """Größe: it's "quoted", \\\\ and holds */ and {braces}."""
-    from torch import nn, randn
+    import os
 
+    from torch import nn, no_grad, randn
+
+    import outside
     from .sizes import WIDTH
+
+    GAIN = float(os.environ.get("GAIN", 1))
+    OPTIONS = {"shift": 0, "home": __file__}
+
+
+    class Style:
+        tilt = 0
+
+        @no_grad()
+        def lean(self):
+            return self.tilt + self.slant
+
+
+    STYLE = Style()
+    STYLE.slant = 0
 
 
     # @kforge gate
@@ -24,10 +42,12 @@ GATE = '''
             self.mix = self.again = nn.Linear(WIDTH, WIDTH, bias=False)
             self.curve = nn.LeakyReLU(slope)
             self.register_buffer("heads", randn(1))
+            self.options, self.style = OPTIONS, STYLE
 
         def forward(self, x, scale):
             y = self.curve(self.mix(x) + self.again(x)) * scale + self.offset
             y = y / len(self.heads) + self._lift
+            y = outside.bend(y) * GAIN + self.options["shift"] + self.style.lean()
             return y, y.sum()
 
 
@@ -67,7 +87,8 @@ def built(new_torch_project):
     project.write("nets/sizes.py", "WIDTH = 4\n")
     project.write("nets/gate.py", GATE)
     project.configure(namespace="shop")
-    project.env["PYTHONPATH"] = f"{project.root}:{project.out}"
+    project.write("src/outside.py", "def bend(x):\n    return +x\n")
+    project.env["PYTHONPATH"] = f"{project.root}:{project.root / 'src'}:{project.out}"
     plant(project, "cpu", "gate", MARKED)
     project.run("--lib")
     return project
@@ -90,6 +111,23 @@ def test_a_stale_drop_in_warns_and_is_the_original(built, pytorch):
     assert "sizes.py has changed, so shop_gate is not tuned; run kforge" in result.err
     assert result.out == "True\n"
     built.edit("nets/sizes.py", "2 + 2", "4")
+
+
+def test_a_drop_in_is_the_original_if_what_the_key_does_not_cover_has_changed(built, pytorch):
+    use = "import kf_shop_gate as k; print(k.Gate.forward is k.Gate.__base__.forward)"
+    result = built.shell(pytorch, "-c", use, env={"GAIN": "3"})
+    assert "shop_gate is not tuned: gate.GAIN is 3.0, and was 1.0" in result.err
+    assert result.out == "True\n"
+    built.edit("src/outside.py", "+x", "x * 2")
+    result = built.shell(pytorch, "-c", use)
+    built.edit("src/outside.py", "x * 2", "+x")
+    assert "shop_gate is not tuned: gate.outside is outside.py #" in result.err
+    assert result.out == "True\n"
+
+
+def test_the_judge_does_not_take_other_values_than_the_contract_has(built):
+    result = built.run("verify", env={"GAIN": "3"}, status=1)
+    assert "gate.GAIN is 3.0, and was 1.0" in result.err
 
 
 def test_the_library_is_linked_once_and_goes_with_its_sources(built):

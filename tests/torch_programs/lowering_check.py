@@ -39,15 +39,16 @@ class Wrapper(torch.nn.Module):
 
 
 def describe(model: Any, inputs: list[Any]) -> Any:
-    source = types.SimpleNamespace(Model=Wrapper, get_inputs=lambda: inputs)
+    source = types.SimpleNamespace(Model=Wrapper, get_inputs=lambda: inputs, __file__=__file__)
     source.get_init_inputs = lambda: [copy.deepcopy(model.inner)]
     ranges = [
         {"name": f"input_{i}", "shape": list(x.shape), "range": [int(x.min()), int(x.max())]}
         for i, x in enumerate(inputs)
         if not x.is_floating_point()
     ]
+    files = [{"path": Path(__file__).name}]
     helper = importlib.import_module("kforge_describe")
-    return helper.describe(source, {"class": "Model", "ranges": ranges})
+    return helper.describe(source, {"class": "Model", "ranges": ranges, "files": files})
 
 
 def compiled(name: str, text: str) -> Any:

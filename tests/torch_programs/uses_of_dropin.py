@@ -9,11 +9,13 @@ import json
 import pickle
 from collections.abc import Callable
 from typing import Any
+from unittest.mock import patch
 
 import torch
 
 MARK = 100
-Original = importlib.import_module("nets.gate").Gate
+SOURCE = importlib.import_module("nets.gate")
+Original = SOURCE.Gate
 Tuned = importlib.import_module("kf_shop_gate").Gate
 
 
@@ -78,6 +80,7 @@ def under_other_default_type(model: Any, x: Any) -> Any:
 
 
 def compiled(model: Any) -> Any:
+    torch.compiler.reset()
     return torch.compile(model, fullgraph=True, backend="aot_eager")
 
 
@@ -89,6 +92,15 @@ def compiled_then_changed() -> str:
     graph(x, 0.5)
     tuned.curve.negative_slope = original.curve.negative_slope = 0.75
     return author(graph(x, 0.5), original(x, 0.5))
+
+
+def while_patched(change: Any, wrap: Callable[[Any], Any] = lambda model: model) -> str:
+    """The change comes after a first call."""
+    tuned, x = Tuned(0.25).eval(), torch.randn(4, 4)
+    call = wrap(tuned)
+    call(x, 0.5)
+    with change:
+        return author(call(x, 0.5), Original.forward(tuned, x, 0.5))
 
 
 def as_operator(model: Any, x: Any) -> Any:
@@ -133,9 +145,19 @@ def main() -> None:
         "shadowed private one": use(change=lambda model: setattr(model, "_lift", 1)),
         "size of an unread buffer": use(change=lambda m: setattr(m, "heads", torch.ones(2))),
         "other default type": use(under_other_default_type),
+        "global": while_patched(patch.object(SOURCE, "GAIN", 2.0)),
+        "shared dictionary": while_patched(patch.dict(SOURCE.OPTIONS, shift=1)),
+        "shared object": while_patched(patch.object(SOURCE.STYLE, "slant", 1)),
+        "behind a decorator": while_patched(patch.object(SOURCE.Style, "tilt", 1)),
+        "class attribute": while_patched(patch.object(Original, "offset", 1)),
+        "the drop-in's class": while_patched(patch.object(Tuned, "offset", 1)),
+        "function": while_patched(patch("outside.bend", torch.neg)),
+        "a part's forward": while_patched(patch.object(torch.nn.LeakyReLU, "forward", torch.neg)),
         "subclass": use(kind=Subclass),
         "compiled, other size": use(lambda model, x: model(x[:2], 0.5), wrap=compiled),
         "compiled, shadowed": use(change=lambda model: setattr(model, "offset", 1), wrap=compiled),
+        "compiled, global": while_patched(patch.object(SOURCE, "GAIN", 2.0), compiled),
+        "compiled, dictionary": while_patched(patch.dict(SOURCE.OPTIONS, shift=1), compiled),
         "compiled, then changed": compiled_then_changed(),
     }
     print(json.dumps(answers))

@@ -14,7 +14,7 @@ from typing import Any
 
 import kforge_module as shared
 import torch
-from kforge_module import Json, tensors_in
+from kforge_module import Json, Refusal, tensors_in
 from torch._subclasses import fake_tensor
 from torch.multiprocessing.reductions import StorageWeakRef
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -31,10 +31,6 @@ VARIANCES = [0, 100]
 KEEP_VALUES = ("aten::detach", "aten::view", "aten::clone", "aten::_to_copy")
 LONGEST_TRACE = 400
 READS_VALUES = (fake_tensor.DataDependentOutputException, fake_tensor.DynamicOutputShapeException)
-
-
-class Refusal(Exception):
-    """The module works, but kforge cannot take it."""
 
 
 def draws_numbers(op: Any) -> bool:
@@ -272,7 +268,7 @@ def apply_ranges(described: list[Json], ranges: list[Json]) -> None:
             )
 
 
-def check_no_effects(model: Any, twin: Any, buffers: Buffers) -> None:
+def check_no_effects(model: Any, twin: Any, buffers: Buffers, around: shared.Surroundings) -> None:
     """A winner only gives results, so whatever else forward did would be lost."""
     for buffer in buffers.described:
         name, tensor = buffer["name"], buffers.tensors[buffer["name"]]
@@ -280,7 +276,7 @@ def check_no_effects(model: Any, twin: Any, buffers: Buffers) -> None:
             raise Refusal(f"forward changes '{name}' in place; let it work on a copy")
         if "state" in buffer and operator.attrgetter(buffer["state"])(model) is not tensor:
             raise Refusal(f"forward replaces self.{buffer['state']}; return the new value instead")
-    if found := shared.Likeness(twin).difference(model):
+    if found := shared.Likeness(twin).difference(model) or around.difference():
         raise Refusal(f"forward changes the module, which a winner could not do: {found}")
 
 
@@ -315,6 +311,7 @@ def describe(source: types.ModuleType, snapshot: Json) -> Json:
     torch.set_grad_enabled(False)
     mode = fake_tensor.FakeTensorMode()
     model, twin = construct_pair(source, snapshot["class"])
+    around = shared.Surroundings(twin, source, snapshot)
     buffers = Buffers()
     contract: Json = {"format": 1, "arguments": add_inputs(buffers, model, source, mode)}
     add_state(buffers, model, mode)
@@ -322,7 +319,7 @@ def describe(source: types.ModuleType, snapshot: Json) -> Json:
     tracer = Tracer(buffers.tensors)
     with mode, tracer:
         result = model(*shared.arguments_of(contract, list(buffers.tensors.values())))
-    check_no_effects(model, twin, buffers)
+    check_no_effects(model, twin, buffers, around)
     contract["returns"] = add_results(buffers, result, tracer)
     buffers.described = [
         buffer
@@ -332,6 +329,6 @@ def describe(source: types.ModuleType, snapshot: Json) -> Json:
     buffers.check()
     check_no_aliases(buffers)
     apply_ranges(buffers.described, snapshot["ranges"])
-    contract["buffers"] = buffers.described
+    contract["buffers"], contract["values"] = buffers.described, around.texts
     described = {"contract": contract, "trace": tracer.trace()}
     return described | lowering_of(model, contract, buffers, mode)

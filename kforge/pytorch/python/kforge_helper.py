@@ -65,7 +65,7 @@ def serve(snapshot: dict[str, Any], mode: str, runner: str, gpu: str, cache_byte
         sys.exit(f"{sys.executable} cannot import PyTorch ({error}); set PYTHON to one that can")
     contract = json.loads((FOLDER / "contract.json").read_bytes())
     try:
-        oracle = kforge_oracle.Oracle(load(snapshot), snapshot["class"], contract, int(gpu), mode)
+        oracle = kforge_oracle.Oracle(load(snapshot), snapshot, contract, int(gpu), mode)
         oracle.serve(runner, int(cache_bytes), give_up)
     except Exception as error:
         give_up(error)

@@ -37,11 +37,13 @@ class Oracle:
     """Only `run` is timed, so PyTorch is charged neither for our views nor for our copies."""
 
     def __init__(
-        self, source: types.ModuleType, class_name: str, contract: Json, gpu: int, mode: str
+        self, source: types.ModuleType, snapshot: Json, contract: Json, gpu: int, mode: str
     ) -> None:
         if gpu >= 0 and not torch.cuda.is_available():
             raise RuntimeError(f"PyTorch {torch.__version__} cannot use the GPU")
-        self.model = shared.construct(source, class_name)
+        self.model = shared.construct(source, snapshot["class"])
+        if found := shared.Surroundings(self.model, source, snapshot).departure_from(contract):
+            raise shared.Refusal(f"{found}; {shared.NEW_KEY}")
         self.contract, self.gpu, self.wide = contract, gpu, mode == "wide"
         self.tf32 = mode == "tf32" and gpu >= 0
         self.device = torch.device("cuda", gpu) if gpu >= 0 else torch.device("cpu")

@@ -167,9 +167,9 @@ def unread_tensors(module: Any, read: Sequence[list[str]]) -> list[tuple[list[st
 class Router:
     """Decides whether a call is the one that was tuned."""
 
-    def __init__(self, operator: Operator) -> None:
+    def __init__(self, operator: Operator, around: shared.Surroundings) -> None:
         contract = operator.contract
-        self.operator = operator
+        self.operator, self.around = operator, around
         self.call = getattr(torch.ops.kforge, operator.name).default
         self.likeness = shared.Likeness(operator.twin)
         self.returns = contract["returns"]
@@ -193,7 +193,7 @@ class Router:
                 return [], f"argument {i + 1} is not what was tuned"
         if torch.get_default_dtype() != self.default_dtype:
             return [], "the default type is not what was tuned"
-        if found := self.likeness.difference(module):
+        if found := self.likeness.difference(module) or self.around.difference():
             return [], found
         if any(follow(module, first) is not follow(module, other) for first, other in self.ties):
             return [], "parts that were one module when it was tuned are separate"
@@ -224,7 +224,12 @@ def replace(home: str, file: str, facts: Json) -> Any:
         return type(original.__name__, (original,), members)
 
     twin = construct_twin(source, snapshot["class"])
-    router = Router(Operator(out, facts, twin))
+    around = shared.Surroundings(twin, source, snapshot)
+    if found := around.departure_from(facts["contract"]):
+        warnings.warn(f"{name} is not tuned: {found}; {shared.NEW_KEY}", stacklevel=2)
+        return type(original.__name__, (original,), members)
+
+    router = Router(Operator(out, facts, twin), around)
 
     def forward(self: Any, *args: Any, **kwargs: Any) -> Any:
         tensors, objection = router.admit(self, args, kwargs)
@@ -240,4 +245,5 @@ def replace(home: str, file: str, facts: Json) -> Any:
         return shared.as_list(result) if router.returns == "list" else tuple(shared.as_list(result))
 
     replacement = type(original.__name__, (original,), members | {"forward": forward})
+    around.follow_subclass(replacement)
     return replacement
