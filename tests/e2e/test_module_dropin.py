@@ -10,6 +10,7 @@ pytestmark = pytest.mark.heavy
 
 GATE = '''
     """Größe: it's "quoted", \\\\ and holds */ and {braces}."""
+    import functools
     import os
 
     from torch import nn, no_grad, randn
@@ -33,6 +34,11 @@ GATE = '''
     STYLE.slant = 0
 
 
+    def cut_at(slope):
+        cut = functools.partial(nn.functional.leaky_relu, negative_slope=slope)
+        return functools.update_wrapper(cut, nn.functional.leaky_relu)
+
+
     # @kforge gate
     class Gate(nn.Module):
         offset = _lift = 0
@@ -43,11 +49,13 @@ GATE = '''
             self.curve = nn.LeakyReLU(slope)
             self.register_buffer("heads", randn(1))
             self.options, self.style = OPTIONS, STYLE
+            self.cut = cut_at(1)
 
         def forward(self, x, scale):
             y = self.curve(self.mix(x) + self.again(x)) * scale + self.offset
             y = y / len(self.heads) + self._lift
             y = outside.bend(y) * GAIN + self.options["shift"] + self.style.lean()
+            y = self.cut(y)
             return y, y.sum()
 
 
@@ -76,7 +84,15 @@ MARKED = """
     }
 """
 
-SERVED = {"plain", "changed weights", "copied", "pickled", "compiled", "operator"}
+SERVED = {
+    "plain",
+    "changed weights",
+    "copied",
+    "pickled",
+    "compiled",
+    "operator",
+    "equal partial",
+}
 
 
 @pytest.fixture(scope="module")
@@ -102,6 +118,12 @@ def test_only_the_call_that_was_tuned_takes_the_winner(built, pytorch):
     assert answers == {use: "winner" if use in SERVED else "original" for use in answers}
     assert "kforge: shop_gate: original: gradients are needed\n" in result.err
     assert "x is not aligned to 16 bytes" in result.err
+
+
+def test_functions_with_other_keyword_defaults_are_other_settings(built, pytorch):
+    made = "a, b, c = [lambda *, by=n: by for n in (1, 1, 2)]"
+    use = f"from kforge_module import is_same; {made}; print(is_same(a, b), is_same(a, c))"
+    assert built.shell(pytorch, "-c", use).out == "True False\n"
 
 
 def test_a_stale_drop_in_warns_and_is_the_original(built, pytorch):

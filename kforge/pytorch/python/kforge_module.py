@@ -119,8 +119,12 @@ def is_same(a: Any, b: Any, depth: int = 8) -> bool:
     if isinstance(a, types.FunctionType):
         cells = [[cell.cell_contents for cell in f.__closure__ or ()] for f in (a, b)]
         return a.__code__ is b.__code__ and is_same(
-            (a.__defaults__, cells[0]), (b.__defaults__, cells[1]), depth - 1
+            (a.__defaults__, a.__kwdefaults__, cells[0]),
+            (b.__defaults__, b.__kwdefaults__, cells[1]),
+            depth - 1,
         )
+    if isinstance(a, functools.partial):
+        return is_same((a.func, a.args, a.keywords), (b.func, b.args, b.keywords), depth - 1)
     if (a == b) is True:
         return True
     kind: Any = type(a)
