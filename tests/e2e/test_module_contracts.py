@@ -68,6 +68,7 @@ REFUSALS = {
     "Model.steps += 1; return -x": "Model.steps is not what was tuned",
     "self.last = x; return -x": "self has other attributes",
     "return x * self.loose": "use register_buffer",
+    "return x * self.loose.tolist()[0]": "use register_buffer",
     "return x[self.order]": "add the line 'in order[4] range LO..HI'",
     "return x + torch.rand_like(x)": "draws random numbers",
     "return -x, x[1]": "'x' and 'out_1' share memory",

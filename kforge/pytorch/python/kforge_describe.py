@@ -207,6 +207,14 @@ def add_state(buffers: Buffers, model: Any, mode: Any) -> None:
                 buffers.add(path, "in", table[name], state=path, **more)
 
 
+def hide_loose_tensors(model: Any, mode: Any) -> None:
+    """`tolist` and `numpy` would read a real one without an operator, unseen by the tracer."""
+    for module in model.modules():
+        for name, value in vars(module).items():
+            if isinstance(value, torch.Tensor):
+                vars(module)[name] = stand_in(value, mode)
+
+
 def add_results(buffers: Buffers, result: Any, tracer: Tracer) -> str:
     results = shared.as_list(result)
     kind = "tensor" if isinstance(result, torch.Tensor) else type(result).__name__
@@ -315,6 +323,7 @@ def describe(source: types.ModuleType, snapshot: Json) -> Json:
     buffers = Buffers()
     contract: Json = {"format": 1, "arguments": add_inputs(buffers, model, source, mode)}
     add_state(buffers, model, mode)
+    hide_loose_tensors(model, mode)
 
     tracer = Tracer(buffers.tensors)
     with mode, tracer:
