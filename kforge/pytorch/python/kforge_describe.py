@@ -276,6 +276,20 @@ def apply_ranges(described: list[Json], ranges: list[Json]) -> None:
             )
 
 
+def holdings_of(model: Any, buffers: Buffers) -> dict[str, Any]:
+    """The attributes, private ones too, and each tensor's memory, which `.data =` replaces."""
+    held = {f"{name}.data": tensor.untyped_storage() for name, tensor in buffers.tensors.items()}
+    for path, part in model.named_modules(prefix="self"):
+        held |= {f"{path}.{name}": value for name, value in vars(part).items()}
+    return held
+
+
+def check_no_assignments(before: dict[str, Any], after: dict[str, Any]) -> None:
+    for name, value in after.items():
+        if name not in before or not shared.is_same(before[name], value):
+            raise Refusal(f"forward assigns to {name}; return the new value instead")
+
+
 def check_no_effects(model: Any, twin: Any, buffers: Buffers, around: shared.Surroundings) -> None:
     """A winner only gives results, so whatever else forward did would be lost."""
     for buffer in buffers.described:
@@ -325,10 +339,11 @@ def describe(source: types.ModuleType, snapshot: Json) -> Json:
     add_state(buffers, model, mode)
     hide_loose_tensors(model, mode)
 
-    tracer = Tracer(buffers.tensors)
+    tracer, held = Tracer(buffers.tensors), holdings_of(model, buffers)
     with mode, tracer:
         result = model(*shared.arguments_of(contract, list(buffers.tensors.values())))
     check_no_effects(model, twin, buffers, around)
+    check_no_assignments(held, holdings_of(model, buffers))
     contract["returns"] = add_results(buffers, result, tracer)
     buffers.described = [
         buffer
