@@ -45,6 +45,10 @@ CASES: dict[str, tuple[Any, ...]] = {
         whole(50, 40, low=-50),
         whole(256, 40, dtype=torch.uint8),
     ),
+    "wrapped_numbers": (
+        lambda k: (k == 200, k > 200, k // 200, k % 200),
+        torch.arange(-128, 128).to(torch.int8),
+    ),
     "rounded_division": (lambda x: (x // 0.75, x % -0.5, x.div(2, rounding_mode="trunc")), ROWS),
     "masks": (
         lambda x, m: (x.masked_fill(m, -1e9), x.triu(1), m.any(1), m.all()),

@@ -70,7 +70,9 @@ def literal(value: float, dtype: str) -> str:
     if dtype == "bool":
         return "1" if value else "0"
     if not is_floating(dtype):
-        text = str(int(value) % 256 if dtype == "uint8" else int(value))
+        low, high = map(int, limits_of(dtype))
+        value = (int(value) - low) % (high - low + 1) + low  # as PyTorch wraps it
+        text = str(value)
         text = f"{-(2**63) + 1} - 1" if value == -(2**63) else text
     elif math.isnan(value):
         text = "NAN"
