@@ -35,19 +35,20 @@ class Wrapper(torch.nn.Module):
 
     def forward(self, *inputs: Any) -> Any:
         result = self.inner(*inputs)
-        return list(result) if isinstance(result, tuple) else result
+        return [y.clone() for y in result] if isinstance(result, tuple | list) else result.clone()
 
 
 def describe(model: Any, inputs: list[Any]) -> Any:
-    source = types.SimpleNamespace(Model=Wrapper, get_inputs=lambda: inputs)
+    source = types.SimpleNamespace(Model=Wrapper, get_inputs=lambda: inputs, __file__=__file__)
     source.get_init_inputs = lambda: [copy.deepcopy(model.inner)]
     ranges = [
         {"name": f"input_{i}", "shape": list(x.shape), "range": [int(x.min()), int(x.max())]}
         for i, x in enumerate(inputs)
         if not x.is_floating_point()
     ]
+    files = [{"path": Path(__file__).name}]
     helper = importlib.import_module("kforge_describe")
-    return helper.describe(source, {"class": "Model", "ranges": ranges})
+    return helper.describe(source, {"class": "Model", "ranges": ranges, "files": files})
 
 
 def compiled(name: str, text: str) -> Any:

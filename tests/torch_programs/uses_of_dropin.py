@@ -9,11 +9,13 @@ import json
 import pickle
 from collections.abc import Callable
 from typing import Any
+from unittest.mock import patch
 
 import torch
 
 MARK = 100
-Original = importlib.import_module("nets.gate").Gate
+SOURCE = importlib.import_module("nets.gate")
+Original = SOURCE.Gate
 Tuned = importlib.import_module("kf_shop_gate").Gate
 
 
@@ -62,7 +64,23 @@ def under_autocast(model: Any, x: Any) -> Any:
         return tuple(result.float() for result in model(x, 0.5))
 
 
+def under_global_hook(model: Any, x: Any) -> Any:
+    def hook(module: Any, _: Any, y: Any) -> Any:
+        return y + 1 if module is model.curve else y
+
+    with torch.nn.modules.module.register_module_forward_hook(hook):
+        return model(x, 0.5)
+
+
+def under_other_default_type(model: Any, x: Any) -> Any:
+    torch.set_default_dtype(torch.float64)
+    results = model(x, 0.5)
+    torch.set_default_dtype(torch.float32)
+    return results
+
+
 def compiled(model: Any) -> Any:
+    torch.compiler.reset()
     return torch.compile(model, fullgraph=True, backend="aot_eager")
 
 
@@ -74,6 +92,15 @@ def compiled_then_changed() -> str:
     graph(x, 0.5)
     tuned.curve.negative_slope = original.curve.negative_slope = 0.75
     return author(graph(x, 0.5), original(x, 0.5))
+
+
+def while_patched(change: Any, wrap: Callable[[Any], Any] = lambda model: model) -> str:
+    """The change comes after a first call."""
+    tuned, x = Tuned(0.25).eval(), torch.randn(4, 4)
+    call = wrap(tuned)
+    call(x, 0.5)
+    with change:
+        return author(call(x, 0.5), Original.forward(tuned, x, 0.5))
 
 
 def as_operator(model: Any, x: Any) -> Any:
@@ -97,6 +124,7 @@ def main() -> None:
         "changed weights": use(change=lambda model: model.mix.weight.mul_(2)),
         "copied": use(wrap=copy.deepcopy),
         "pickled": use(wrap=lambda model: pickle.loads(pickle.dumps(model))),
+        "equal partial": use(change=lambda m: setattr(m, "cut", SOURCE.cut_at(1))),
         "compiled": use(wrap=compiled),
         "operator": use(as_operator),
         "other size": use(lambda model, x: model(x[:2], 0.5)),
@@ -114,9 +142,24 @@ def main() -> None:
         "other part": use(change=lambda model: setattr(model, "curve", torch.nn.Tanh().eval())),
         "untied": use(change=lambda m: setattr(m, "again", torch.nn.Linear(4, 4, False).eval())),
         "hook": use(change=lambda m: m.curve.register_forward_hook(lambda _, __, y: y + 1)),
+        "global hook": use(under_global_hook),
+        "shadowed private one": use(change=lambda model: setattr(model, "_lift", 1)),
+        "size of an unread buffer": use(change=lambda m: setattr(m, "heads", torch.ones(2))),
+        "other default type": use(under_other_default_type),
+        "global": while_patched(patch.object(SOURCE, "GAIN", 2.0)),
+        "shared dictionary": while_patched(patch.dict(SOURCE.OPTIONS, shift=1)),
+        "shared object": while_patched(patch.object(SOURCE.STYLE, "slant", 1)),
+        "behind a decorator": while_patched(patch.object(SOURCE.Style, "tilt", 1)),
+        "class attribute": while_patched(patch.object(Original, "offset", 1)),
+        "the drop-in's class": while_patched(patch.object(Tuned, "offset", 1)),
+        "function": while_patched(patch("outside.bend", torch.neg)),
+        "a part's forward": while_patched(patch.object(torch.nn.LeakyReLU, "forward", torch.neg)),
+        "other partial": use(change=lambda m: setattr(m, "cut", SOURCE.cut_at(2))),
         "subclass": use(kind=Subclass),
         "compiled, other size": use(lambda model, x: model(x[:2], 0.5), wrap=compiled),
         "compiled, shadowed": use(change=lambda model: setattr(model, "offset", 1), wrap=compiled),
+        "compiled, global": while_patched(patch.object(SOURCE, "GAIN", 2.0), compiled),
+        "compiled, dictionary": while_patched(patch.dict(SOURCE.OPTIONS, shift=1), compiled),
         "compiled, then changed": compiled_then_changed(),
     }
     print(json.dumps(answers))

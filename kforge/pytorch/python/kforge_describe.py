@@ -14,8 +14,9 @@ from typing import Any
 
 import kforge_module as shared
 import torch
-from kforge_module import Json, tensors_in
+from kforge_module import Json, Refusal, tensors_in
 from torch._subclasses import fake_tensor
+from torch.multiprocessing.reductions import StorageWeakRef
 from torch.utils._python_dispatch import TorchDispatchMode
 
 DTYPES = "float32 float64 float16 bfloat16 bool int8 uint8 int16 int32 int64"
@@ -30,10 +31,6 @@ VARIANCES = [0, 100]
 KEEP_VALUES = ("aten::detach", "aten::view", "aten::clone", "aten::_to_copy")
 LONGEST_TRACE = 400
 READS_VALUES = (fake_tensor.DataDependentOutputException, fake_tensor.DynamicOutputShapeException)
-
-
-class Refusal(Exception):
-    """The module works, but kforge cannot take it."""
 
 
 def draws_numbers(op: Any) -> bool:
@@ -210,6 +207,14 @@ def add_state(buffers: Buffers, model: Any, mode: Any) -> None:
                 buffers.add(path, "in", table[name], state=path, **more)
 
 
+def hide_loose_tensors(model: Any, mode: Any) -> None:
+    """`tolist` and `numpy` would read a real one without an operator, unseen by the tracer."""
+    for module in model.modules():
+        for name, value in vars(module).items():
+            if isinstance(value, torch.Tensor):
+                vars(module)[name] = stand_in(value, mode)
+
+
 def add_results(buffers: Buffers, result: Any, tracer: Tracer) -> str:
     results = shared.as_list(result)
     kind = "tensor" if isinstance(result, torch.Tensor) else type(result).__name__
@@ -220,6 +225,33 @@ def add_results(buffers: Buffers, result: Any, tracer: Tracer) -> str:
         buffers.add("out" if len(results) == 1 else f"out_{i}", "out", tensor)
         tracer.lines.append(f"{buffers.described[-1]['name']} = {tracer.text(tensor)}")
     return kind
+
+
+def overlap(tensors: list[Any]) -> bool:
+    """Of views of one piece of memory. The parts that `chunk` gives may interleave, and do not."""
+    taken = torch.zeros(tensors[0].untyped_storage().nbytes(), dtype=torch.bool, device="cpu")
+    for tensor in tensors:
+        size = tensor.element_size()
+        strides = [stride * size for stride in tensor.stride()]
+        own = taken.as_strided([*tensor.shape, size], [*strides, 1], tensor.storage_offset() * size)
+        if own.any():
+            return True
+        own.fill_(True)
+    return False
+
+
+def check_no_aliases(buffers: Buffers) -> None:
+    """A winner's results have memory of their own, so a later change would not reach the other."""
+    sharers: dict[Any, list[str]] = {}
+    for name in (buffer["name"] for buffer in buffers.described):
+        memory = StorageWeakRef(buffers.tensors[name].untyped_storage())
+        sharers.setdefault(memory, []).append(name)
+    for names in sharers.values():
+        if len(names) > 1 and overlap([buffers.tensors[name] for name in names]):
+            raise Refusal(
+                f"{' and '.join(map(repr, names))} share memory, which a winner's results cannot; "
+                "return a clone()"
+            )
 
 
 def spelling_of(buffer: Json) -> str:
@@ -244,7 +276,21 @@ def apply_ranges(described: list[Json], ranges: list[Json]) -> None:
             )
 
 
-def check_no_effects(model: Any, twin: Any, buffers: Buffers) -> None:
+def holdings_of(model: Any, buffers: Buffers) -> dict[str, Any]:
+    """The attributes, private ones too, and each tensor's memory, which `.data =` replaces."""
+    held = {f"{name}.data": tensor.untyped_storage() for name, tensor in buffers.tensors.items()}
+    for path, part in model.named_modules(prefix="self"):
+        held |= {f"{path}.{name}": value for name, value in vars(part).items()}
+    return held
+
+
+def check_no_assignments(before: dict[str, Any], after: dict[str, Any]) -> None:
+    for name, value in after.items():
+        if name not in before or not shared.is_same(before[name], value):
+            raise Refusal(f"forward assigns to {name}; return the new value instead")
+
+
+def check_no_effects(model: Any, twin: Any, buffers: Buffers, around: shared.Surroundings) -> None:
     """A winner only gives results, so whatever else forward did would be lost."""
     for buffer in buffers.described:
         name, tensor = buffer["name"], buffers.tensors[buffer["name"]]
@@ -252,7 +298,7 @@ def check_no_effects(model: Any, twin: Any, buffers: Buffers) -> None:
             raise Refusal(f"forward changes '{name}' in place; let it work on a copy")
         if "state" in buffer and operator.attrgetter(buffer["state"])(model) is not tensor:
             raise Refusal(f"forward replaces self.{buffer['state']}; return the new value instead")
-    if found := shared.Likeness(twin).difference(model):
+    if found := shared.Likeness(twin).difference(model) or around.difference():
         raise Refusal(f"forward changes the module, which a winner could not do: {found}")
 
 
@@ -287,14 +333,17 @@ def describe(source: types.ModuleType, snapshot: Json) -> Json:
     torch.set_grad_enabled(False)
     mode = fake_tensor.FakeTensorMode()
     model, twin = construct_pair(source, snapshot["class"])
+    around = shared.Surroundings(twin, source, snapshot)
     buffers = Buffers()
     contract: Json = {"format": 1, "arguments": add_inputs(buffers, model, source, mode)}
     add_state(buffers, model, mode)
+    hide_loose_tensors(model, mode)
 
-    tracer = Tracer(buffers.tensors)
+    tracer, held = Tracer(buffers.tensors), holdings_of(model, buffers)
     with mode, tracer:
         result = model(*shared.arguments_of(contract, list(buffers.tensors.values())))
-    check_no_effects(model, twin, buffers)
+    check_no_effects(model, twin, buffers, around)
+    check_no_assignments(held, holdings_of(model, buffers))
     contract["returns"] = add_results(buffers, result, tracer)
     buffers.described = [
         buffer
@@ -302,7 +351,8 @@ def describe(source: types.ModuleType, snapshot: Json) -> Json:
         if "state" not in buffer or id(buffers.tensors[buffer["name"]]) in tracer.read
     ]
     buffers.check()
+    check_no_aliases(buffers)
     apply_ranges(buffers.described, snapshot["ranges"])
-    contract["buffers"] = buffers.described
+    contract["buffers"], contract["values"] = buffers.described, around.texts
     described = {"contract": contract, "trace": tracer.trace()}
     return described | lowering_of(model, contract, buffers, mode)

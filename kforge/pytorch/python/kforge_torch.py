@@ -6,7 +6,9 @@ import functools
 import os
 import sys
 import threading
+import tokenize
 import types
+import urllib.parse
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,7 +18,7 @@ import kforge_module as shared
 import torch
 from kforge_module import Json
 
-FORMAT = 1  # of the facts that kf_NAME.py passes
+FORMAT = 2  # of the facts that kf_NAME.py passes
 LIBRARY = "libkforge_torch.so"
 UNSERVED = 801  # cudaErrorNotSupported: no winner was tested for the call
 TRACING = os.environ.get("KFORGE_TRACE", "0") not in ("", "0")
@@ -30,13 +32,20 @@ def load_library(path: Path) -> ctypes.CDLL:
     return ctypes.CDLL(str(path))
 
 
+def has_code(path: Path, escaped: str) -> bool:
+    try:
+        with tokenize.open(path) as file:
+            tuned = urllib.parse.unquote(escaped, file.encoding.removesuffix("-sig"))
+            return ast.dump(ast.parse(file.read())) == ast.dump(ast.parse(tuned))
+    except (OSError, SyntaxError, ValueError):
+        return False
+
+
 def changed_file(top: Path, files: Sequence[Json]) -> str:
     """The first whose code is no longer what was tuned, or an empty string."""
     for file in files:
         path = top / file["path"]
-        if not path.exists() or ast.dump(ast.parse(path.read_bytes())) != ast.dump(
-            ast.parse(file["code"])
-        ):
+        if not has_code(path, file["code"]):
             return str(path)
     return ""
 
@@ -144,12 +153,23 @@ def ties_of(module: Any) -> list[tuple[list[str], list[str]]]:
     ]
 
 
+def unread_tensors(module: Any, read: Sequence[list[str]]) -> list[tuple[list[str], Any, Any]]:
+    """Their paths, sizes and types, which forward may use without reading an element."""
+    return [
+        (path, tuple(tensor.shape), tensor.dtype)
+        for prefix, part in module.named_modules()
+        for name, tensor in (vars(part) | part._parameters | part._buffers).items()
+        if isinstance(tensor, torch.Tensor)
+        and (path := f"{prefix}.{name}".lstrip(".").split(".")) not in read
+    ]
+
+
 class Router:
     """Decides whether a call is the one that was tuned."""
 
-    def __init__(self, operator: Operator) -> None:
+    def __init__(self, operator: Operator, around: shared.Surroundings) -> None:
         contract = operator.contract
-        self.operator = operator
+        self.operator, self.around = operator, around
         self.call = getattr(torch.ops.kforge, operator.name).default
         self.likeness = shared.Likeness(operator.twin)
         self.returns = contract["returns"]
@@ -160,6 +180,8 @@ class Router:
             if "constant" in at
         }
         self.paths = [at["state"].split(".") for at in contract["buffers"] if "state" in at]
+        self.unread = unread_tensors(operator.twin, self.paths)
+        self.default_dtype = torch.get_default_dtype()
         self.ties = ties_of(operator.twin)
 
     def admit(self, module: Any, args: Sequence[Any], kwargs: Json) -> tuple[list[Any], str]:
@@ -169,10 +191,16 @@ class Router:
         for i, value in self.constants.items():
             if not shared.is_same(value, args[i]):
                 return [], f"argument {i + 1} is not what was tuned"
-        if found := self.likeness.difference(module):
+        if torch.get_default_dtype() != self.default_dtype:
+            return [], "the default type is not what was tuned"
+        if found := self.likeness.difference(module) or self.around.difference():
             return [], found
         if any(follow(module, first) is not follow(module, other) for first, other in self.ties):
             return [], "parts that were one module when it was tuned are separate"
+        for path, shape, dtype in self.unread:
+            at = follow(module, path)
+            if not isinstance(at, torch.Tensor) or at.shape != shape or at.dtype != dtype:
+                return [], f"self.{'.'.join(path)} is not {dtype} {shape}"
         tensors = [value for i, value in enumerate(args) if i not in self.constants]
         tensors += [follow(module, path) for path in self.paths]
         if any(type(tensor) not in (torch.Tensor, torch.nn.Parameter) for tensor in tensors):
@@ -196,7 +224,12 @@ def replace(home: str, file: str, facts: Json) -> Any:
         return type(original.__name__, (original,), members)
 
     twin = construct_twin(source, snapshot["class"])
-    router = Router(Operator(out, facts, twin))
+    around = shared.Surroundings(twin, source, snapshot)
+    if found := around.departure_from(facts["contract"]):
+        warnings.warn(f"{name} is not tuned: {found}; {shared.NEW_KEY}", stacklevel=2)
+        return type(original.__name__, (original,), members)
+
+    router = Router(Operator(out, facts, twin), around)
 
     def forward(self: Any, *args: Any, **kwargs: Any) -> Any:
         tensors, objection = router.admit(self, args, kwargs)
@@ -212,4 +245,5 @@ def replace(home: str, file: str, facts: Json) -> Any:
         return shared.as_list(result) if router.returns == "list" else tuple(shared.as_list(result))
 
     replacement = type(original.__name__, (original,), members | {"forward": forward})
+    around.follow_subclass(replacement)
     return replacement
