@@ -6,6 +6,7 @@ are against the original in FP64, on the problem's own inputs, and owe nothing t
 
 import copy
 import importlib
+import inspect
 import json
 import math
 import statistics
@@ -14,7 +15,6 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import timing
 import torch
@@ -58,13 +58,15 @@ def truth_of(model: Any, inputs: list[Any]) -> list[Any]:
 
 
 def takes_winner(tuned: Any, inputs: list[Any]) -> bool:
-    """Every fallback ends in the original's forward."""
-    with mock.patch.object(type(tuned).__base__, "forward", side_effect=LookupError):
-        try:
-            tuned(*inputs)
-        except LookupError:
-            return False
-    return True
+    """Every fallback ends in the original's forward. A patch on that would itself cause one."""
+    original: Any = type(tuned).__base__
+    ran = set()
+    sys.setprofile(lambda frame, _event, _argument: ran.add(frame.f_code))
+    try:
+        tuned(*inputs)
+    finally:
+        sys.setprofile(None)
+    return inspect.unwrap(original.forward).__code__ not in ran
 
 
 def allow_tf32(allowed: bool) -> None:

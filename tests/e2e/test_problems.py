@@ -43,6 +43,18 @@ def test_a_failure_gets_its_row_and_a_winner_is_timed(project, pytorch):
     assert lines[-1].endswith("Wrong winners: 0. Failed: 1.")
 
 
+def test_a_call_that_falls_back_is_not_timed_as_a_winner(project, pytorch):
+    program = """if True:
+        from problem_timing import takes_winner, torch
+        class Routed(torch.nn.ReLU):
+            def forward(self, x):
+                return x.clamp(min=0) if len(x) == 2 else super().forward(x)
+        print(*(takes_winner(Routed(), [torch.ones(n)]) for n in (2, 3)))"""
+    assert (
+        project.shell(pytorch, "-c", program, env={"PYTHONPATH": str(BENCH)}).out == "True False\n"
+    )
+
+
 @pytest.mark.parametrize(("error", "wrong"), [(9e-6, False), (3e-5, True), (math.nan, True)])
 def test_a_wrong_winner_is_no_win(monkeypatch, error, wrong):
     monkeypatch.syspath_prepend(BENCH)
