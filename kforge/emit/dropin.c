@@ -17,7 +17,7 @@
 #define STAMP OUTPUT_STATE "/torch-library"
 #define UNFINISHED OUTPUT_STATE "/new.so"
 
-enum { FORMAT = 2 }; /* of the facts in kf_NAME.py, which kforge_torch.py checks */
+enum { FORMAT = 1 }; /* of the facts in kf_NAME.py, which kforge_torch.py checks */
 enum { LARGEST_STAMP = 4096, LONGEST_COMPLAINT = 3000 };
 
 static const char *const devices[] = {"cpu", "cuda"}; /* by whether it is a GPU */
@@ -125,10 +125,10 @@ void dropin_list(struct arena *arena, const struct emit_options *options, struct
     }
     if (outputs->count == before)
         return;
-    add_file(arena, outputs, "kforge_module",
-             embedded_text("kforge/pytorch/python/kforge_module.py"));
-    add_file(arena, outputs, "kforge_torch",
-             embedded_text("kforge/pytorch/python/kforge_torch.py"));
+    static const char *const shared[] = {"kforge_module", "kforge_values", "kforge_torch"};
+    for (size_t i = 0; i < COUNT_OF(shared); i++)
+        add_file(arena, outputs, shared[i],
+                 embedded_text(arena_printf(arena, "kforge/pytorch/python/%s.py", shared[i])));
 }
 
 /* Each name draws in its own objects and no others, so the project's `libs` are not needed. */

@@ -20,6 +20,7 @@ GATE = '''
 
     GAIN = float(os.environ.get("GAIN", 1))
     OPTIONS = {"shift": 0, "home": __file__}
+    TOKEN = os.environ.get("TOKEN", "")
 
 
     class Style:
@@ -54,7 +55,7 @@ GATE = '''
         def forward(self, x, scale):
             y = self.curve(self.mix(x) + self.again(x)) * scale + self.offset
             y = y / len(self.heads) + self._lift
-            y = outside.bend(y) * GAIN + self.options["shift"] + self.style.lean()
+            y = outside.bend(y + len(TOKEN)) * GAIN + self.options["shift"] + self.style.lean()
             y = self.cut(y)
             return y, y.sum()
 
@@ -145,6 +146,12 @@ def test_a_drop_in_is_the_original_if_what_the_key_does_not_cover_has_changed(bu
     built.edit("src/outside.py", "x * 2", "+x")
     assert "shop_gate is not tuned: gate.outside is outside.py #" in result.err
     assert result.out == "True\n"
+
+
+def test_a_long_string_among_the_values_is_not_spelled_out(built, pytorch):
+    err = built.shell(pytorch, "-c", "import kf_shop_gate", env={"TOKEN": "s" * 17}).err
+    assert "gate.TOKEN is #" in err
+    assert "s" * 17 not in err
 
 
 def test_the_judge_does_not_take_other_values_than_the_contract_has(built):

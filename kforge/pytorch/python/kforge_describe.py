@@ -15,6 +15,7 @@ from typing import Any
 import kforge_module as shared
 import torch
 from kforge_module import Json, Refusal, tensors_in
+from kforge_values import Surroundings
 from torch._subclasses import fake_tensor
 from torch.multiprocessing.reductions import StorageWeakRef
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -290,7 +291,7 @@ def check_no_assignments(before: dict[str, Any], after: dict[str, Any]) -> None:
             raise Refusal(f"forward assigns to {name}; return the new value instead")
 
 
-def check_no_effects(model: Any, twin: Any, buffers: Buffers, around: shared.Surroundings) -> None:
+def check_no_effects(model: Any, twin: Any, buffers: Buffers, around: Surroundings) -> None:
     """A winner only gives results, so whatever else forward did would be lost."""
     for buffer in buffers.described:
         name, tensor = buffer["name"], buffers.tensors[buffer["name"]]
@@ -333,7 +334,7 @@ def describe(source: types.ModuleType, snapshot: Json) -> Json:
     torch.set_grad_enabled(False)
     mode = fake_tensor.FakeTensorMode()
     model, twin = construct_pair(source, snapshot["class"])
-    around = shared.Surroundings(twin, source, snapshot)
+    around = Surroundings(twin, source, snapshot)
     buffers = Buffers()
     contract: Json = {"format": 1, "arguments": add_inputs(buffers, model, source, mode)}
     add_state(buffers, model, mode)

@@ -9,6 +9,7 @@ from typing import Any
 import kforge_module as shared
 import torch
 from kforge_module import Json
+from kforge_values import NEW_KEY, Surroundings
 
 ENTRY = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.POINTER(ctypes.c_uint64), ctypes.c_void_p)
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
@@ -42,8 +43,8 @@ class Oracle:
         if gpu >= 0 and not torch.cuda.is_available():
             raise RuntimeError(f"PyTorch {torch.__version__} cannot use the GPU")
         self.model = shared.construct(source, snapshot["class"])
-        if found := shared.Surroundings(self.model, source, snapshot).departure_from(contract):
-            raise shared.Refusal(f"{found}; {shared.NEW_KEY}")
+        if found := Surroundings(self.model, source, snapshot).departure_from(contract):
+            raise shared.Refusal(f"{found}; {NEW_KEY}")
         self.contract, self.gpu, self.wide = contract, gpu, mode == "wide"
         self.tf32 = mode == "tf32" and gpu >= 0
         self.device = torch.device("cuda", gpu) if gpu >= 0 else torch.device("cpu")

@@ -17,8 +17,9 @@ from typing import Any
 import kforge_module as shared
 import torch
 from kforge_module import Json
+from kforge_values import NEW_KEY, Surroundings
 
-FORMAT = 2  # of the facts that kf_NAME.py passes
+FORMAT = 1  # of the facts that kf_NAME.py passes
 LIBRARY = "libkforge_torch.so"
 UNSERVED = 801  # cudaErrorNotSupported: no winner was tested for the call
 TRACING = os.environ.get("KFORGE_TRACE", "0") not in ("", "0")
@@ -167,7 +168,7 @@ def unread_tensors(module: Any, read: Sequence[list[str]]) -> list[tuple[list[st
 class Router:
     """Decides whether a call is the one that was tuned."""
 
-    def __init__(self, operator: Operator, around: shared.Surroundings) -> None:
+    def __init__(self, operator: Operator, around: Surroundings) -> None:
         contract = operator.contract
         self.operator, self.around = operator, around
         self.call = getattr(torch.ops.kforge, operator.name).default
@@ -224,9 +225,9 @@ def replace(home: str, file: str, facts: Json) -> Any:
         return type(original.__name__, (original,), members)
 
     twin = construct_twin(source, snapshot["class"])
-    around = shared.Surroundings(twin, source, snapshot)
+    around = Surroundings(twin, source, snapshot)
     if found := around.departure_from(facts["contract"]):
-        warnings.warn(f"{name} is not tuned: {found}; {shared.NEW_KEY}", stacklevel=2)
+        warnings.warn(f"{name} is not tuned: {found}; {NEW_KEY}", stacklevel=2)
         return type(original.__name__, (original,), members)
 
     router = Router(Operator(out, facts, twin), around)
