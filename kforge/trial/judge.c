@@ -64,8 +64,9 @@ static int take_device(struct court *court)
     return lock;
 }
 
-static void leave_device(int lock)
+static void leave_device(struct court *court, int lock)
 {
+    oracle_make_way(&court->oracle);
     if (lock >= 0)
         close(lock);
 }
@@ -83,6 +84,7 @@ static bool measure_baseline(struct court *court, const char *toolkit, struct er
     const struct machine *machine = court->target.machine;
     struct baseline *baseline = &court->baseline;
     int lock = take_device(court);
+    oracle_take_room(&court->oracle);
     baseline->device = (struct device){
         .name = machine->name,
         .toolkit = toolkit,
@@ -94,7 +96,7 @@ static bool measure_baseline(struct court *court, const char *toolkit, struct er
     };
     bool ok = screen_open(&court->screen, court->arena, &court->oracle, &baseline->device,
                           &baseline->reference, err);
-    leave_device(lock);
+    leave_device(court, lock);
     return ok;
 }
 
@@ -245,7 +247,7 @@ static bool screen_group(struct court *court, struct arena *arena, struct string
         *going = ok && sink.take(sink.context, first + i, &verdict);
     }
     runner_stop(&runner);
-    leave_device(lock);
+    leave_device(court, lock);
     return ok;
 }
 
@@ -279,7 +281,7 @@ static bool certify_group(struct court *court, struct arena *arena, struct strin
               certify_entrants(&court->oracle, &court->baseline.device, &plan, entrants,
                                group.count, reference, err);
     entrants_stop(entrants, group.count);
-    leave_device(lock);
+    leave_device(court, lock);
     for (size_t i = 0; i < group.count; i++)
         verdicts[i] = hand_over(arena, entrants[i].verdict);
     return ok;

@@ -12,7 +12,10 @@ enum {
     WILD_SLOWER = 50,
     /* A bench, the witness's at twice the size, and two answers with their truths. */
     FOOTPRINTS = 6,
+    IDLE_SHARE = 64,
 };
+
+static const double SLOW_ANSWER = 0.1; /* seconds */
 
 static bool host_module(const struct oracle *oracle, struct arena *arena, struct program *program,
                         const char *mode, struct error *err)
@@ -79,15 +82,12 @@ bool oracle_open(struct oracle *oracle, struct arena *arena, const struct target
     const struct judge_options *options = target->workshop->options;
     const struct kernel *kernel = options->kernel;
     const struct shape *shape = &kernel->shapes[options->shape];
-    double free = (double)target->machine->ops->free_memory(target->machine);
     *oracle = (struct oracle){
         .target = target,
         .kernel = kernel,
-        .planner = planner_new(kernel, shape, free / FOOTPRINTS,
-                               target->gpu < 0 ? target->machine->units : 0),
+        .planner = planner_new(kernel, shape, target->gpu < 0 ? target->machine->units : 0),
         .bench = {.machine = target->machine, .kernel = kernel},
         .runner = {.target = target, .program = &oracle->reference},
-        .budget = (free - FOOTPRINTS * bench_footprint(kernel, shape)) / 3,
     };
     if (!build_programs(oracle, arena, err))
         return false;
@@ -126,12 +126,47 @@ void oracle_forget(struct oracle *oracle, struct answer *answer)
     answer_forget(answer, oracle->target->machine);
 }
 
+static double known_bytes(const struct oracle *oracle)
+{
+    double bytes = 0;
+    for (size_t i = 0; i < oracle->known_count; i++)
+        bytes += (double)answer_bytes(oracle->known[i]);
+    return bytes;
+}
+
+static double working_bytes(const struct oracle *oracle)
+{
+    return FOOTPRINTS * bench_footprint(oracle->kernel, oracle->planner.shape);
+}
+
+void oracle_take_room(struct oracle *oracle)
+{
+    struct machine *machine = oracle->target->machine;
+    double free = (double)machine->ops->free_memory(machine);
+    oracle->planner.room = free / FOOTPRINTS;
+    oracle->budget = (free - working_bytes(oracle)) / 3;
+    oracle->idle_budget = free / IDLE_SHARE;
+}
+
+void oracle_make_way(struct oracle *oracle)
+{
+    if (oracle->target->gpu < 0)
+        return;
+    for (size_t i = oracle->known_count; i-- > 0 && known_bytes(oracle) > oracle->idle_budget;)
+        if (oracle->known[i]->seconds < SLOW_ANSWER)
+            oracle_forget(oracle, oracle->known[i]);
+    if (working_bytes(oracle) <= oracle->idle_budget)
+        return;
+    runner_vacate(&oracle->runner);
+    runner_vacate(&oracle->witness.runner);
+    bench_release(&oracle->bench);
+    bench_release(&oracle->witness.bench);
+}
+
 /* Makes room for one more answer. */
 static void forget_oldest(struct oracle *oracle)
 {
-    double held = 0;
-    for (size_t i = 0; i < oracle->known_count; i++)
-        held += (double)answer_bytes(oracle->known[i]);
+    double held = known_bytes(oracle);
     while (oracle->known_count > 1 &&
            (held > oracle->budget || oracle->known_count == ORACLE_MOST_ANSWERS)) {
         held -= (double)answer_bytes(oracle->known[0]);

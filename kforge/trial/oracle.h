@@ -22,6 +22,7 @@ struct oracle {
     bool ordinary_is_finite;
     double slowest;                            /* seconds, of the reference's calls so far */
     double budget;                             /* bytes for known answers */
+    double idle_budget;                        /* for all, while others have the device */
     struct answer *known[ORACLE_MOST_ANSWERS]; /* the least recently used first */
     size_t known_count;
 };
@@ -31,6 +32,13 @@ struct oracle {
 bool oracle_open(struct oracle *oracle, struct arena *arena, const struct target *target,
                  struct error *err);
 void oracle_close(struct oracle *oracle);
+
+/* Sees how much memory is free. Call it once before any other use, in a turn at the device. */
+void oracle_take_room(struct oracle *oracle);
+
+/* Ends a turn: frees a GPU's memory for other runs, but for answers that are small or slow to get.
+ */
+void oracle_make_way(struct oracle *oracle);
 
 /* Makes the answer known, or finds that it has none. It may use the oracle's bench. The answer must
  * stay where it is until it is forgotten; of the known ones, the last two are sure to stay known.

@@ -23,10 +23,9 @@ struct draft_plan {
     struct plan *plan;
 };
 
-struct planner planner_new(const struct kernel *kernel, const struct shape *shape, double room,
-                           int cores)
+struct planner planner_new(const struct kernel *kernel, const struct shape *shape, int cores)
 {
-    struct planner planner = {diet_of(kernel, shape), shape, room, cores, 0};
+    struct planner planner = {diet_of(kernel, shape), shape, .cores = cores};
     if (getrandom(&planner.state, sizeof planner.state, 0) != sizeof planner.state)
         planner.state = (uint64_t)(host_now() * 1e9);
     return planner;

@@ -34,8 +34,7 @@ struct planner {
 };
 
 /* Seeds it from the system, so that no candidate can know the data beforehand. */
-struct planner planner_new(const struct kernel *kernel, const struct shape *shape, double room,
-                           int cores);
+struct planner planner_new(const struct kernel *kernel, const struct shape *shape, int cores);
 uint64_t planner_draw(struct planner *planner);
 
 /* A fresh ordinary probe, as timed calls get. */

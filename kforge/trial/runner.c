@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -197,6 +198,20 @@ static void say(struct runner *runner, struct request *request, int fd)
     }
     request->serial = ++runner->serial;
     sendmsg(runner->channel, &message, MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+void runner_vacate(struct runner *runner)
+{
+    if (!runner->greeted)
+        return;
+    struct reply reply;
+    memset(runner->loans, 0, sizeof runner->loans);
+    child_signal(runner->child, SIGCONT);
+    say(runner, &(struct request){.verb = VERB_VACATE}, -1);
+    if (hear(runner, START_SECONDS, &reply) == HEARD)
+        child_signal(runner->child, SIGSTOP);
+    else
+        runner_stop(runner);
 }
 
 /* One call's exchanges, which stop at the first failure. */

@@ -50,6 +50,9 @@ bool runner_await(struct runner *runner, struct error *err);
 bool runner_call(struct runner *runner, struct arena *arena, const struct call *call,
                  struct run *run, struct error *err);
 
+/* Takes back its loans, so that their memory can be freed. One that does not comply is stopped. */
+void runner_vacate(struct runner *runner);
+
 /* Kills it without waiting, which saves time when several are about to be stopped. */
 void runner_dismiss(const struct runner *runner);
 void runner_stop(struct runner *runner);

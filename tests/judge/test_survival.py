@@ -4,6 +4,7 @@ import fcntl
 import json
 import os
 
+import pytest
 from model_server import ModelServer
 from prefix_sum import LINEAR, code, flags, idea, set_up, subject
 
@@ -47,3 +48,30 @@ def test_trials_wait_for_the_device(project):
         os.close(lock)
         out, _ = process.communicate()
     assert waited and running and "passed" in out
+
+
+DOUBLE = """
+    __global__ void twice(const float *x, float *y, long n)
+    {
+        for (long i = blockIdx.x * 1024 + threadIdx.x; i < n; i += 4096 * 1024)
+            y[i] = 2 * x[i];
+    }
+    %s(const float *x, float *y, long n, cudaStream_t stream)
+    {
+        twice<<<4096, 1024, 0, stream>>>(x, y, n);
+        return cudaSuccess;
+    }
+"""
+
+
+@pytest.mark.gpu
+def test_two_runs_that_each_need_most_of_the_memory_take_turns(project):
+    query = ("--id=0", "--query-gpu=memory.total", "--format=csv,noheader,nounits")
+    count = (int(project.shell("nvidia-smi", *query).out) << 20) // 10 // 8
+    annotation = f"// @kforge k\n// in x[n]\n// out y[n]\n// shape n={count}\n"
+    project.write("k.cu", DOUBLE % (annotation + "cudaError_t reference"))
+    project.write("mine.cu", DOUBLE % 'extern "C" int kf_k')
+    project.configure(arch="native", sources="k.cu")
+    runs = [project.start("try", "--quick", "k", "mine.cu") for _ in range(2)]
+    outputs = [run.communicate() for run in runs]
+    assert [run.returncode for run in runs] == [0, 0], outputs

@@ -101,6 +101,9 @@ class Oracle:
             if self.wide:
                 torch.cuda.empty_cache()
 
+    def vacate(self, *_: Any) -> None:
+        torch.cuda.empty_cache()
+
     def copy_results(self) -> None:
         for output, result in zip(self.outputs, shared.as_list(self.result), strict=True):
             if output.shape != result.shape or not (self.wide or output.dtype == result.dtype):
@@ -121,5 +124,5 @@ class Oracle:
 
             return ENTRY(guarded)
 
-        steps = [entry(step) for step in (self.bind, self.run, self.deliver)]
+        steps = [entry(step) for step in (self.bind, self.run, self.deliver, self.vacate)]
         ctypes.CDLL(runner).runner_serve(self.gpu, ctypes.c_size_t(cache_bytes), *steps)

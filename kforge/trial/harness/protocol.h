@@ -26,6 +26,7 @@ enum verb {
     VERB_CAPTURE,  /* call while a graph is recorded, and describe it */
     VERB_REPLAY,   /* that graph */
     VERB_REVIEW,   /* say how much memory the calls have kept */
+    VERB_VACATE,   /* give back all that was lent */
 };
 
 struct request {

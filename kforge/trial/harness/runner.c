@@ -101,11 +101,26 @@ static entry_function *load(struct reply *reply)
     return (entry_function *)entry;
 }
 
+static void give_back(struct mapping *block)
+{
+    if (block->address)
+        target_unmap(block->address, block->bytes);
+    *block = (struct mapping){0};
+}
+
+static void vacate(entry_function *own_vacate)
+{
+    for (int set = 0; set < PROTOCOL_SETS; set++)
+        for (int param = 0; param < PROTOCOL_PARAMS; param++)
+            give_back(&mappings[set][param]);
+    if (own_vacate)
+        own_vacate(NULL, NULL);
+}
+
 static void borrow(int fd, struct reply *reply)
 {
     struct mapping *block = &mappings[request.set][request.param];
-    if (block->address)
-        target_unmap(block->address, block->bytes);
+    give_back(block);
     *block = (struct mapping){target_map(fd, request.bytes, request.flag), request.bytes};
     if (!block->address)
         runner_complain(reply, TROUBLE_MEMORY, "a buffer could not be mapped");
@@ -148,7 +163,7 @@ static bool receive(int *fd)
 }
 
 void runner_serve(int gpu, size_t cache_bytes, entry_function *own_before, entry_function *entry,
-                  entry_function *own_after)
+                  entry_function *own_after, entry_function *own_vacate)
 {
     before = own_before;
     after = own_after;
@@ -168,6 +183,8 @@ void runner_serve(int gpu, size_t cache_bytes, entry_function *own_before, entry
             target_prepare(request.threads, &reply);
         else if (request.verb == VERB_REVIEW)
             reply.kept_bytes = target_kept_bytes();
+        else if (request.verb == VERB_VACATE)
+            vacate(own_vacate);
         else
             call(entry, &reply);
     }
@@ -177,6 +194,7 @@ int main(int argc, char **argv)
 {
     if (argc != 3)
         return 2;
-    runner_serve((int)strtol(argv[1], NULL, 10), strtoull(argv[2], NULL, 10), NULL, NULL, NULL);
+    runner_serve((int)strtol(argv[1], NULL, 10), strtoull(argv[2], NULL, 10), NULL, NULL, NULL,
+                 NULL);
     return 0;
 }

@@ -21,9 +21,10 @@ struct call {
 };
 
 /* The main loop, until the judge hangs up. Python calls it in a shared library, with an entry of
- * its own and untimed steps around that; otherwise the three are NULL, and the entry is loaded. */
+ * its own, untimed steps around that, and one that frees its spare memory; otherwise the four are
+ * NULL, and the entry is loaded. */
 void runner_serve(int gpu, size_t cache_bytes, entry_function *own_before, entry_function *entry,
-                  entry_function *own_after);
+                  entry_function *own_after, entry_function *own_vacate);
 
 /* Keeps the first trouble of a reply. Returns false. */
 bool runner_complain(struct reply *reply, enum trouble trouble, const char *message);
