@@ -17,6 +17,7 @@ HEADER = (
 class Row:
     name: str
     outcome: str = ""
+    device: str = ""
     failure: str = ""
     machine: str = ""
     limit: float = 0

@@ -4,7 +4,9 @@ Times one drop-in beside its original, eager and compiled, and prints JSON for p
 are against the original in FP64, on the problem's own inputs, and owe nothing to kforge's judge.
 """
 
+import contextlib
 import copy
+import functools
 import importlib
 import inspect
 import json
@@ -74,35 +76,62 @@ def allow_tf32(allowed: bool) -> None:
     torch.backends.cudnn.allow_tf32 = allowed
 
 
-def measure(replacement: Any, device: str, precision: str, backend: str) -> dict[str, Any]:
-    source = sys.modules[replacement.__base__.__module__]
-    settings: list[object] = getattr(source, "get_init_inputs", list)()
-    original = replacement.__base__(*settings).to(device).eval()
-    tuned = replacement(*settings).to(device).eval()
-    tuned.load_state_dict(original.state_dict())
-    inputs = [x.to(device) if torch.is_tensor(x) else x for x in source.get_inputs()]
-    truth = truth_of(original, inputs)
-    allow_tf32(precision == "tf32" and device == "cuda")
+def compile_then(original: Any, inputs: list[Any], backend: str, wait: Callable[[], object]) -> Any:
+    """Others may use the device during the compiling. `wait` is called before anything runs."""
+
+    def compile_graph(graph: Any, examples: Any) -> Any:
+        compiled = torch._dynamo.lookup_backend(backend)(graph, examples)
+        wait()
+        return compiled
+
+    try:
+        compiled = torch.compile(original, backend=compile_graph)
+        compiled(*inputs)
+    except Exception as error:  # which is no reason to lose the row
+        print(f"torch.compile fails: {error!r:.200}", file=sys.stderr)
+        compiled = None
+    wait()
+    return compiled
+
+
+def measure(models: dict[str, Any], inputs: list[Any], device: str, tf32: bool) -> dict[str, Any]:
+    truth = truth_of(models["eager"], inputs)
+    allow_tf32(tf32 and device == "cuda")
     seconds = timing.seconds if device == "cuda" else cpu_seconds
 
     def figures(model: Any) -> tuple[float, float]:
         error = max(map(relative_error, tensors_of(model(*inputs)), truth))
         return seconds(lambda: model(*inputs)), error
 
-    sides = {"eager": figures(original)}
-    if takes_winner(tuned, inputs):
-        sides["ours"] = figures(tuned)
-    try:
-        sides["compiled"] = figures(torch.compile(original, backend=backend))
-    except Exception as error:  # which is no reason to lose the row
-        print(f"torch.compile fails: {error!r:.200}", file=sys.stderr)
-    limits = [LIMITS.get(result.dtype, 0) for result in tensors_of(original(*inputs))]
+    if not takes_winner(models["ours"], inputs):
+        models = models | {"ours": None}
+    limits = [LIMITS.get(result.dtype, 0) for result in tensors_of(models["eager"](*inputs))]
     name = torch.cuda.get_device_name() if device == "cuda" else "CPU"
     return {
         "machine": f"{name}, PyTorch {torch.__version__}",
-        "limit": max(*limits, TF32_LIMIT * (precision == "tf32")),
-        "sides": sides,
+        "limit": max(*limits, TF32_LIMIT * tf32),
+        "sides": {side: figures(model) for side, model in models.items() if model is not None},
     }
+
+
+def compare(replacement: Any, device: str, tf32: bool, backend: str) -> dict[str, Any]:
+    source = sys.modules[replacement.__base__.__module__]
+    settings: list[object] = getattr(source, "get_init_inputs", list)()
+    original = replacement.__base__(*settings).to(device).eval()
+    tuned = replacement(*settings).to(device).eval()
+    tuned.load_state_dict(original.state_dict())
+    with timing.turn(device), torch.device(device):
+        inputs = [x.to(device) if torch.is_tensor(x) else x for x in source.get_inputs()]
+        torch.cuda.empty_cache()
+
+    with contextlib.ExitStack() as stack:
+        wait = functools.cache(lambda: stack.enter_context(timing.turn(device)))
+        allow_tf32(tf32 and device == "cuda")
+        compiled = compile_then(original, inputs, backend, wait)
+        stack.callback(torch.cuda.empty_cache)
+        allow_tf32(False)
+        models = {"eager": original, "ours": tuned, "compiled": compiled}
+        return measure(models, inputs, device, tf32)
 
 
 def main() -> None:
@@ -112,7 +141,7 @@ def main() -> None:
     torch.set_grad_enabled(False)
     torch.backends.cudnn.benchmark = True
     replacement = importlib.import_module(Path(dropin).stem).Model
-    print(json.dumps(measure(replacement, device, precision, backend)))
+    print(json.dumps(compare(replacement, device, precision == "tf32", backend)))
 
 
 if __name__ == "__main__":

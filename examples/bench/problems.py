@@ -10,6 +10,7 @@ import os
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +42,7 @@ def run(*command: object) -> str:
     return done.stdout
 
 
-def adopt(kforge: str, problem: Path, project: Path, precision: str) -> Path:
+def adopt(kforge: str, problem: Path, project: Path, precision: str) -> None:
     """A project for each, so that one problem's error stops no other."""
     project.mkdir(parents=True, exist_ok=True)
     (project / "kforge.conf").write_text("arch = native\n")
@@ -51,22 +52,29 @@ def adopt(kforge: str, problem: Path, project: Path, precision: str) -> Path:
     if precision != "same":
         line = rb"\g<0>\n#   precision " + precision.encode()
         copy.write_bytes(re.sub(rb"(?m)^# @kforge[^\r\n]*", line, copy.read_bytes(), count=1))
-    return copy
 
 
-def attempt(problem: Path, arguments: argparse.Namespace) -> Row:
+def tune(problem: Path, arguments: argparse.Namespace) -> Row:
     row = Row(problem.stem)
-    project = arguments.work / problem.stem
+    project = arguments.work.resolve() / problem.stem
     try:
-        source = adopt(arguments.kforge, problem, project, arguments.precision)
-        out = source.resolve().parent / "out"
+        adopt(arguments.kforge, problem, project, arguments.precision)
         command = [arguments.kforge, "-C", project, *arguments.options]
-        kernel: dict[str, Any] = json.loads(run(*command, "--out", out, "--lib", "--json"))
-        kernel = kernel["kernels"][0]
+        result = json.loads(run(*command, "--out", project / "out", "--lib", "--json"))
+        kernel: dict[str, Any] = result["kernels"][0]
         row.outcome = kernel["outcome"]
-        device = "cuda" if (kernel["arch"] or "").startswith("sm_") else "cpu"
-        (dropin,) = out.glob("kf_*.py")
-        flags = [device, arguments.precision, arguments.backend]
+        row.device = "cuda" if (kernel["arch"] or "").startswith("sm_") else "cpu"
+    except Failure as failure:
+        row.failure = str(failure)
+    return row
+
+
+def measure(row: Row, arguments: argparse.Namespace) -> Row:
+    if row.failure:
+        return row
+    (dropin,) = (arguments.work.resolve() / row.name / "out").glob("kf_*.py")
+    flags = [row.device, arguments.precision, arguments.backend]
+    try:
         row.take(json.loads(run(sys.executable, MEASURE, dropin, *flags).splitlines()[-1]))
     except Failure as failure:
         row.failure = str(failure)
@@ -77,6 +85,7 @@ def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--every", type=int, default=3, help="the step of the selection; 1 takes all")
+    add("--jobs", type=int, default=1, help="problems at once; they take turns at a GPU")
     add("--list", action="store_true", help="only print the selection")
     add("--precision", choices=("same", "tf32"), default="same", help="for kforge and PyTorch")
     add("--backend", default="inductor", help="of torch.compile")
@@ -85,8 +94,8 @@ def parse() -> argparse.Namespace:
     add("folder", type=Path)
     add("options", nargs=argparse.REMAINDER, help="for kforge, such as: tune --model ...")
     arguments = parser.parse_args()
-    if arguments.every < 1:
-        parser.error("--every must be 1 or more")
+    if min(arguments.every, arguments.jobs) < 1:
+        parser.error("--every and --jobs must be 1 or more")
     if not select(arguments.folder, 1):
         parser.error(f"{arguments.folder} holds no Python file")
     return arguments
@@ -99,10 +108,10 @@ def main() -> int:
         print("\n".join(problem.name for problem in problems))
         return 0
     print(HEADER, flush=True)
-    rows = []
-    for problem in problems:
-        rows.append(attempt(problem, arguments))
-        print(rows[-1].text(), flush=True)
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        rows = list(pool.map(lambda problem: tune(problem, arguments), problems))
+        for row in pool.map(lambda row: measure(row, arguments), rows):
+            print(row.text(), flush=True)
     print("\n" + summary(rows, arguments.precision))
     return any(row.is_wrong() for row in rows)
 

@@ -1,15 +1,31 @@
 """Times CUDA work from PyTorch, with no code in common with kforge's own timing."""
 
+import contextlib
 import ctypes
+import fcntl
 import functools
+import os
 import statistics
 import subprocess
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import torch
 
 SAMPLES = 41
+
+
+@contextlib.contextmanager
+def turn(device: str) -> Iterator[None]:
+    """Has "cuda" or "cpu" to itself, through the lock that kforge's processes use."""
+    name = torch.cuda.get_device_properties().uuid if device == "cuda" else device
+    path = f"/tmp/kforge-device-{str(name).replace('-', '')}.lock"
+    lock = os.open(path, os.O_RDONLY | (0 if os.path.exists(path) else os.O_CREAT), 0o444)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(lock)
 
 
 @functools.cache

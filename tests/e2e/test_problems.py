@@ -33,7 +33,7 @@ def test_the_first_and_every_third_are_taken_in_the_order_of_their_numbers(proje
 def test_a_failure_gets_its_row_and_a_winner_is_timed(project, pytorch):
     project.write("problems/1_empty.py", "")
     project.write("problems/2_slow.py", SLOW)
-    options = ("--every", 1, "--backend", "eager", project.program, "problems")
+    options = ("--every", 1, "--jobs", 2, "--backend", "eager", project.program, "problems")
     search = ("--arch", "cpu", "--rounds", 1, "--sweep", 0)
     lines = project.shell(pytorch, BENCH / "problems.py", *options, *search).out.splitlines()
     failed, won = ([cell.strip() for cell in line.split("|")[1:-1]] for line in lines[2:4])
