@@ -122,6 +122,9 @@ struct kernel {
 /* Whether a stored material is that of the kernel whose material is `own`. */
 bool kernel_material_fits(const char *own, const char *stored);
 
+/* The function that the scan adds for a bare kernel. It makes the casts to `own_type` itself. */
+#define KERNEL_LAUNCHER "kf_launch"
+
 bool param_is_buffer(const struct param *param);
 bool param_is_read(const struct param *param);     /* in or inout */
 bool param_is_compared(const struct param *param); /* out or inout */

@@ -135,9 +135,10 @@ static char *entry_text(struct arena *arena, const struct kernel *kernel, struct
 static char *reference_entry(struct arena *arena, const struct kernel *kernel, struct unit unit)
 {
     bool cuda = kernel->language == LANGUAGE_CUDA;
+    bool casts = !text_equal(kernel->function, KERNEL_LAUNCHER);
     struct form form = entry_form(cuda);
     const char *call = arena_printf(arena, "%s(%s)", kernel->function,
-                                    pass(arena, kernel, form, true, kernel->stream_position));
+                                    pass(arena, kernel, form, casts, kernel->stream_position));
     if (!cuda)
         return entry_text(arena, kernel, unit, form,
                           arena_printf(arena, "    %s;\n    return 0;\n", call));

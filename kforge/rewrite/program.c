@@ -359,6 +359,7 @@ static void write_adapter(struct buffer *out, const struct program *program)
     struct arena *arena = program->arena;
     bool gpu = program->arch.gpu;
     struct kernel kernel = *program->kernel;
+    bool casts = !text_equal(kernel.function, KERNEL_LAUNCHER);
     struct strings arguments = {0};
     kernel.params = arena_alloc(arena, kernel.param_count, sizeof *kernel.params);
     for (size_t i = 0; i <= kernel.param_count; i++) {
@@ -370,8 +371,9 @@ static void write_adapter(struct buffer *out, const struct program *program)
         *param = program->kernel->params[i];
         param->name = arena_printf(arena, "%s_", param->name);
         strings_add(arena, &arguments,
-                    param->own_type ? arena_printf(arena, "(%s)%s", param->own_type, param->name)
-                                    : param->name);
+                    casts && param->own_type
+                        ? arena_printf(arena, "(%s)%s", param->own_type, param->name)
+                        : param->name);
     }
     const char *call =
         arena_printf(arena, "%s(%s)", program->entry, strings_join(arena, arguments, ", "));

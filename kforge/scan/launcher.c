@@ -35,7 +35,7 @@ void launcher_add(struct arena *arena, const struct launch *launch, struct kerne
                                     : param->name);
     }
 
-    buffer_printf(out, "\n%sstatic void kf_launch(%s, cudaStream_t kf_stream)\n{\n",
+    buffer_printf(out, "\n%sstatic void " KERNEL_LAUNCHER "(%s, cudaStream_t kf_stream)\n{\n",
                   unit_includes(arena, kernel, false), strings_join(arena, params, ", "));
     if (launch->most_shared > DEFAULT_SHARED_LIMIT)
         buffer_printf(
@@ -47,6 +47,6 @@ void launcher_add(struct arena *arena, const struct launch *launch, struct kerne
                   dim3, dim3, values_text(arena, &launch->grid), dim3, dim3,
                   values_text(arena, &launch->block), function, shared,
                   strings_join(arena, arguments, ", "));
-    kernel->function = "kf_launch";
+    kernel->function = KERNEL_LAUNCHER;
     kernel->stream_position = (int)kernel->param_count;
 }

@@ -150,7 +150,8 @@ static void read_specifier(struct reader *reader)
     reader->item->is_extern |= at_word(reader, "extern");
     reader->is_typedef |= at_word(reader, "typedef");
     reader->is_constexpr |= at_word(reader, "constexpr");
-    *(declarator->pointer ? &declarator->constant : &reader->is_const) |= at_word(reader, "const");
+    *(declarator->pointer ? &declarator->constant : &reader->is_const) |=
+        at_word(reader, "const __const __const__");
     advance(reader);
     if (reader->code->tokens[reader->at].kind == TOKEN_STRING)
         advance(reader);

@@ -93,6 +93,17 @@ CUDA = {
             __syncthreads();
             y[i] = count * tile[(threadIdx.x + (side == RIGHT ? 1 : BLOCK - 1)) % BLOCK];
         }
+
+        // @kforge norms
+        //   in     pairs[n][2]
+        //   out    y[n]
+        //   shape  n=256
+        //   launch grid=(n / 64) block=(64)
+        __global__ void norms(const float pairs[][2], float *y, int n)
+        {
+            int i = blockIdx.x * blockDim.x + threadIdx.x;
+            y[i] = hypotf(pairs[i][0], pairs[i][1]);
+        }
     """,
     "main.cu": """
         #include "kforge_kernels.h"

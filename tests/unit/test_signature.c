@@ -231,10 +231,10 @@ static void constant_shared_private_and_hidden_globals_are_accepted(void **state
     tree_kernel(*state, "a.cu",
                 "#define FIXED static const\nFIXED float a[] = {1}; __constant__ const int b = 1;\n"
                 "const char *const c = \"\"; extern __shared__ float d[]; __device__ float mine;\n"
-                "float *y, sum, x; int i, j;\n"
+                "float *y, sum, x; int i, j; static __device__ __const__ float e[] = {1};\n"
                 "// @kforge\n// out y[1]\n// private mine\n"
                 "void f(float *y) { float sum = 0, j; for (int i = 0; i < 2; i++) { g(i, j, sum, "
-                "p.x, a, b, c, d, mine); } }");
+                "p.x, a, b, c, d, e, mine); } }");
 }
 
 static void a_stream_needs_a_cuda_file(void **state)
