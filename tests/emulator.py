@@ -69,7 +69,7 @@ def translate_shared(declaration: re.Match[str]) -> str:
 
 
 def translate_instruction(statement: str) -> str | None:
-    """The PTX in the blocks that stream: predicated loads and stores, and ex2."""
+    """The PTX in the blocks that stream: predicated loads and stores, ex2 and mma."""
     starts = [found.end() for found in OPERAND.finditer(statement)]
     operands = [statement[at : partner(statement, at, "()", 1) + 1] for at in starts]
     ptx = "".join(re.findall(r'"([^"]*)"', OPERAND.split(statement)[0]))
@@ -81,6 +81,9 @@ def translate_instruction(statement: str) -> str | None:
         return "void()"
     if found := re.fullmatch(r"ex2\.approx\.ftz\.f32 (.*);", ptx):
         return "{} = exp2f({})".format(*named(found[1]))
+    if found := re.match(r"mma\.sync\.aligned\.m16n8k\d+\.row\.col\.f32\.(\w+)", ptx):
+        sums, a, b = (", ".join(part) for part in (operands[:4], operands[4:8], operands[8:]))
+        return f"emulation::mma(emulation::{found[1]}_in, {{{a}}}, {{{b}}}, {sums})"
     if found := re.search(r"b32 p, (%\d+), 0; @p (ld|st)\.global\S* (.*)\[(%\d+)\](.*);", ptx):
         wanted, address, *values = named(found[1] + found[4] + found[3] + found[5])
         return f"emulation::{found[2]}_if({wanted}, {address}, {', '.join(values)})"

@@ -1,4 +1,5 @@
 #pragma once
+#include "blocks/conv_buffers.cuh"
 #include "blocks/launch.cuh"
 
 #include <cmath>
@@ -16,24 +17,9 @@ template <typename... Sizes> static Geometry geometry_of(Sizes... sizes)
     return sensible ? Geometry{int(sizes)...} : Geometry{};
 }
 
-struct Convolution {
-    const float *x, *weight, *bias;
-    float *y;
-    int batch;
+struct Convolution : ConvBuffers {
     Geometry geometry;
-
-    // Adding -0 changes nothing, so the compiler leaves it out.
-    __device__ float bias_of(int filter) const
-    {
-        return HAS_BIAS && (!MAY_LACK_BIAS || bias) ? __ldg(bias + filter) : -0.0f;
-    }
 };
-
-// This and the bias keep the order of their inputs, so they can wait until after the pool.
-__device__ __forceinline__ float activate(float value)
-{
-    return RELU ? fmaxf(value, 0.0f) : value;
-}
 
 static int convolve(const Convolution &conv, cudaStream_t stream);
 
@@ -49,5 +35,5 @@ static int conv2d(const float *x, const float *weight, const float *bias, float 
             INT_MAX ||
         1LL * g.filters * g.rows * g.cols > INT_MAX)
         return DECLINED;
-    return convolve({x, weight, bias, y, int(batch), geometry}, stream);
+    return convolve({{x, weight, bias, y, int(batch)}, geometry}, stream);
 }

@@ -1,25 +1,12 @@
 #pragma once
-#include "blocks/conv2d.cuh"
+#include "blocks/conv2d_sizes.cuh"
 #include "blocks/predicate.cuh"
 #include "blocks/warp.cuh"
-
-#include <cstring>
 
 // A convolution as a matrix product: a row for each pixel of the result, a column for each filter,
 // and the taps as its depth. The rows are never stored. Each lane gathers its part of them from the
 // image, through the L1 cache, at offsets that are constants because only the batch may vary.
-constexpr int CHANNELS = MOST_CHANNELS, HEIGHT = MOST_HEIGHT, WIDTH = MOST_WIDTH;
-constexpr int FILTERS = MOST_FILTERS, TALL = MOST_TALL, WIDE = MOST_WIDE;
-constexpr int STRIDE = MOST_STRIDE, PAD = MOST_PAD, POOL = MOST_POOL, HOP = MOST_HOP;
-constexpr int ROWS = MOST_ROWS, COLS = MOST_COLS;
-
-static bool is_compiled_for(const Geometry &geometry)
-{
-    const Geometry compiled = {CHANNELS, HEIGHT, WIDTH, FILTERS, TALL, WIDE,
-                               STRIDE,   PAD,    POOL,  HOP,     ROWS, COLS};
-    return memcmp(&geometry, &compiled, sizeof compiled) == 0;
-}
-
+//
 // The depth is cut into quads, one tap for each of four neighbouring lanes. A quad runs along a row
 // of the filter or across channels, whichever leaves fewer places empty. A layer is all the quads
 // that start in one channel, and a product takes two quads.

@@ -1,14 +1,7 @@
 #pragma once
 #include "blocks/launch.cuh"
+#include "blocks/split_float.cuh"
 
-#include <cuda_bf16.h>
-
-// FP32 products on tensor cores, in FP32's range. A float is a TF32 head and a rest, so
-//
-//     a * b = head(a) * head(b) + (a * rest(b) + rest(a) * b)
-//
-// to within 2^-22. The correction in brackets is so small that BF16 operands will do for it, and
-// the relative error is about 1e-6. Two BF16 parts would be quicker, but err five times as much.
 constexpr int SPLIT_DEPTH = 16;
 
 // Floats that follow each other along k, in the 128 bytes that tensor cores take as a line.
@@ -16,28 +9,6 @@ struct alignas(16) SplitLine {
     unsigned heads[SPLIT_DEPTH];
     unsigned pairs[SPLIT_DEPTH]; // of BF16: (a, rest) meets (rest, b)
 };
-
-struct Split {
-    unsigned head, pair;
-};
-
-__device__ __forceinline__ unsigned pair_of(float first, float second)
-{
-    const __nv_bfloat162_raw pair = __floats2bfloat162_rn(first, second);
-    return pair.x | unsigned(pair.y) << 16;
-}
-
-// An infinity has no pair, which would meet rests of either sign, or zeros, and give NaN.
-template <bool IS_A> __device__ __forceinline__ Split split(float value)
-{
-    constexpr float LARGEST = 0x1.fep127f; // in BF16, so nothing is rounded up to infinity
-    if (!isfinite(value))
-        return {__float_as_uint(value + value), 0};
-    const float whole = copysignf(fminf(fabsf(value), LARGEST), value);
-    const unsigned head = (__float_as_uint(whole) + 0x1000) & ~0x1fffu;
-    const float rest = value - __uint_as_float(head);
-    return {head, IS_A ? pair_of(whole, rest) : pair_of(rest, whole)};
-}
 
 // A block takes a square of a matrix, so it reads and writes whole cache lines either way round.
 constexpr int SPLIT_SQUARE = 32, SPLIT_EACH = 4;

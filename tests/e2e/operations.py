@@ -1,5 +1,7 @@
 """References for the recipes' operations, each with other names, order and style than theirs."""
 
+import math
+
 
 def softmax(name: str, rows: int, cols: int, more: str = "") -> str:
     return f"""
@@ -220,6 +222,53 @@ def bare_kernel(name: str, real: str, lines: str, threads: str, params: str, bod
         f"    const int t = blockIdx.x * blockDim.x + threadIdx.x;\n"
         f"    if (t >= {threads})\n        return;\n{body}\n}}\n"
     )
+
+
+def echoes(
+    name: str,
+    real: str,
+    sides: tuple[int, ...],
+    taps: tuple[int, ...],
+    planes: tuple[int, int, int],
+    steps: tuple[int, int, int],
+    back: bool = False,
+) -> str:
+    """A convolution with a bias, transposed if `back`. `planes` are the inputs and outputs of a
+    group, and the groups; `steps` are the stride, padding and dilation."""
+    (ins, outs, teams), (hop, edge, gap) = planes, steps
+    spans = [gap * (tap - 1) + 1 - 2 * edge for tap in taps]
+    ends = [
+        (side - 1) * hop + span + hop // 2 if back else (side - span) // hop + 1
+        for side, span in zip(sides, spans, strict=True)
+    ]
+    wave, mask, echo = ("".join(f"[{size}]" for size in sizes) for sizes in (sides, taps, ends))
+    masks = f"[{teams * ins}][{outs}]" if back else f"[{teams * outs}][{ins}]"
+    plain = len(sides) == 2 and teams == gap == 1 and not back
+    hint = f"{hop}, {edge}, 1, 1, {ends[0]}" if plain else f"{hop}, {edge}, {gap}, {sides[-1]}, "
+    lines = f"in wave[n][{teams * ins}]{wave}, mask{masks}{mask} range -1..2, lift[{teams * outs}]"
+    lines += f"; out echo[n][{teams * outs}]{echo}; shape n=2; vary n=1..3; hint {hint}"
+    cells, reach, area = (math.prod(sizes) for sizes in (ends, taps, sides))
+    axes = ""
+    for axis, (side, tap, end) in enumerate(zip(sides, taps, ends, strict=True)):
+        cell = f"t / {math.prod(ends[axis + 1 :])} % {end}"
+        shift = f"(k / {math.prod(taps[axis + 1 :])} % {tap} * {gap} - {edge})"
+        axes += f"at = {cell} - {shift}, " if back else f"at = {cell} * {hop} + {shift}, "
+        axes += f"hit &= at % {hop} == 0, at /= {hop}, " * back
+        axes += f"hit &= at >= 0 && at < {side}, from = from * {side} + at;\n"
+    pair = f"(team * {ins} + c) * {outs} + f % {outs}" if back else f"f * {ins} + c"
+    body = f"""
+        const int f = t / {cells} % {teams * outs}, team = f / {outs};
+        const real *own = wave + (t / {cells * teams * outs} * {teams} + team) * {ins * area};
+        double sum = lift[f];
+        for (int k = 0; k < {reach}; k++) {{
+            int at, from = 0, hit = 1;
+            {axes}
+            for (int c = 0; hit && c < {ins}; c++)
+                sum += (double)own[c * {area} + from] * mask[({pair}) * {reach} + k];
+        }}
+        echo[t] = sum;"""
+    params = "const real *wave, const real *mask, const real *lift, real *echo, int n"
+    return bare_kernel(name, real, lines, f"n * {teams * outs * cells}", params, body)
 
 
 def root_mean_square(name: str, real: str, sizes: str, one_plus: bool = False) -> str:

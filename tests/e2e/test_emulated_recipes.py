@@ -1,4 +1,4 @@
-"""The GPU recipes that stream agree with references in double, on the emulator and at odd sizes."""
+"""The GPU recipes that need no Hopper agree with references in double, on the emulator and at odd sizes."""
 
 import random
 import re
@@ -53,10 +53,18 @@ CASES = {
     "mean_pool": (op.shrink, HALF, 1, 2, 2, 0),
     "padded_pool": (op.shrink, "float", 1, 3, 1, 1),
     "inside_pool": (op.shrink, BRAIN, 2, 3, 2, 1, 5),
+    "conv_line": (op.echoes, "float", (90,), (3,), (16, 70, 1), (3, 0, 4)),
+    "conv_long": (op.echoes, "float", (50,), (37,), (3, 5, 1), (1, 7, 1)),
+    "conv_plain": (op.echoes, "float", (9, 12), (3, 4), (13, 9, 1), (2, 1, 1)),
+    "conv_groups": (op.echoes, "float", (7, 9), (3, 3), (4, 6, 3), (1, 1, 1)),
+    "conv_volume": (op.echoes, "float", (5, 6, 7), (2, 3, 4), (20, 8, 1), (1, 1, 1)),
+    "conv_line_back": (op.echoes, "float", (31,), (3,), (32, 11, 1), (2, 1, 2), True),
+    "conv_image_back": (op.echoes, "float", (4, 6), (2, 5), (5, 7, 1), (3, 0, 1), True),
+    "conv_volume_back": (op.echoes, "float", (3, 4, 5), (3, 3, 3), (8, 3, 2), (2, 1, 1), True),
 }
 
 HARNESS = r"""
-    #define DECLARE(T, name, size, low, high) \
+    #define DECLARE(T, name, size, low, high, masks) \
         emulation::Array<T> name##_want(size, low, high); \
         if (masks && !std::is_integral_v<T>) \
             for (size_t i = 5; i < name##_want.count; i += i < 200 ? 1 : 97) \
@@ -112,7 +120,7 @@ def comparison(name, real, reference):
         ):
             count = "(" + extents.replace("][", ") * (") + ")"
             values = "NAN, NAN" if role == "out" and real != "int" else "low, high"
-            values = f"{low}, {high}" if low else values
+            values = f"{low}, {high}, false" if low else f"{values}, masks"
             setup.append(f"DECLARE({types[buffer]}, {buffer}, {count}, {values});")
             limit = LIMITS.get(types[buffer].replace("real", real), 0)
             checks.append(f"agree({buffer}_got, {buffer}_want, {limit * (role != 'in')})")

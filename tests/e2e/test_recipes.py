@@ -53,6 +53,8 @@ STREAMING = {
     "opening": (op.balances, "int", "shape n=301 days=4099", True),
     "max_pool": (op.shrink, "float", 0, 3, 2, 1),
     "inside_pool": (op.shrink, "__half", 2, 3, 2, 1, 5),
+    "conv_fp32": (op.echoes, "float", (29, 52), (3, 4), (45, 70, 1), (2, 1, 1)),
+    "conv_back": (op.echoes, "float", (7, 9, 21), (3, 3, 3), (20, 11, 2), (2, 1, 1), True),
 }
 GPU_KERNELS |= {name: write(name, *options) for name, (write, *options) in STREAMING.items()}
 

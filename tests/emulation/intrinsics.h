@@ -33,6 +33,44 @@ inline void check_access(const void *address, size_t bytes)
         fail("a misaligned access");
 }
 
+// The first or second number in a register of a tensor core's operand.
+inline float tf32_in(unsigned bits, int second)
+{
+    return second ? 0 : bits_as<float>(bits & ~0x1fffu);
+}
+
+inline float bf16_in(unsigned bits, int second)
+{
+    return bits_as<float>(second ? bits & ~0xffffu : bits << 16);
+}
+
+inline float f16_in(unsigned bits, int second)
+{
+    return bits_as<__half>(bits >> 16 * second);
+}
+
+// Its sums are rounded to nearest, where the hardware's go towards zero.
+template <typename... Sums>
+void mma(float (*number)(unsigned, int), const unsigned (&a)[4], const unsigned (&b)[2],
+         Sums &...sums)
+{
+    const auto gather = [](uint64_t near, uint64_t far) {
+        return meet_warp(~0u, far << 32 | near);
+    };
+    const Offers rows[] = {gather(a[0], a[2]), gather(a[1], a[3])}, cols = gather(b[0], b[1]);
+    const auto product = [&](int which) {
+        const uint64_t *row = rows[which / 2].from + lane() / 4 * 4;
+        const uint64_t *col = cols.from + (lane() % 4 * 2 + which % 2) * 4;
+        double total = 0;
+        for (int i = 0; i < 16; i++)
+            total += 1.0 * number(row[i / 4] >> (i & 2) * 16, i % 2) *
+                     number(col[i / 4] >> (i & 2) * 16, i % 2);
+        return total;
+    };
+    int which = 0;
+    ((sums += product(which++)), ...);
+}
+
 template <typename... T> void ld_if(int wanted, const void *from, T &...values)
 {
     if (!wanted)
