@@ -190,9 +190,8 @@ bool code_is_specifier(const struct code *code, size_t at)
 {
     return code_is(code, at,
                    "const __const __const__ volatile restrict __restrict __restrict__ static "
-                   "extern inline __inline "
-                   "__inline__ typedef constexpr consteval constinit register thread_local "
-                   "_Thread_local __thread _Noreturn typename noexcept __extension__ __host__ "
-                   "__device__ __global__ __shared__ __constant__ __managed__ __forceinline__ "
-                   "__noinline__ __grid_constant__");
+                   "extern inline __inline __inline__ typedef constexpr consteval constinit "
+                   "register thread_local _Thread_local __thread _Noreturn typename noexcept "
+                   "__extension__ __host__ __device__ __global__ __shared__ __constant__ "
+                   "__managed__ __forceinline__ __noinline__ __grid_constant__");
 }
