@@ -58,9 +58,12 @@ static struct cell cell_for(const struct runner *runner, struct arena *arena, co
     return cell;
 }
 
-/* The user's own code gets our environment, and threads as a candidate would. */
-static const char *const *trusted_environment(struct arena *arena)
+/* The user's own code gets our environment, and threads as a candidate would. PyTorch on a GPU has
+ * no use for those, and binding would put every such process on the first core. */
+static const char *const *trusted_environment(const struct runner *runner, struct arena *arena)
 {
+    if (runner->program->host.count && runner->target->gpu >= 0)
+        return (const char *const *)environ;
     struct strings environment = jail_thread_variables(arena);
     for (char **variable = environ; *variable; variable++)
         if (!text_starts(*variable, "OMP_") && !text_starts(*variable, "GOMP_"))
@@ -80,8 +83,9 @@ bool runner_start(struct runner *runner, struct error *err)
     const char *folder = reaper_scratch_folder(arena, err);
     if (folder) {
         struct strings argv = command_for(runner, arena);
-        struct process process = {
-            .argv = argv.items, .folder = folder, .environment = trusted_environment(arena)};
+        struct process process = {.argv = argv.items,
+                                  .folder = folder,
+                                  .environment = trusted_environment(runner, arena)};
         if (is_candidate(runner))
             process = jail_process(arena, &runner->target->workshop->jail,
                                    cell_for(runner, arena, folder), argv);
