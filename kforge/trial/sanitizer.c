@@ -85,14 +85,14 @@ static bool locate(struct entrant *entrant, const struct tool *tool, struct stri
     return ok;
 }
 
-static bool use_tool_on(struct entrant *entrant, const struct tool *tool, struct strings command,
+static bool use_tool_on(struct entrant *entrant, const struct tool *tool, struct runner *runner,
                         const struct answer *answer, struct error *err)
 {
     struct watched watched;
-    if (!watch_call(entrant, &entrant->runner, answer, &watched, err))
+    if (!watch_call(entrant, runner, answer, &watched, err))
         return false;
     if (pattern_finds(tool->finding, watched.report)) {
-        if (!locate(entrant, tool, command, answer, &watched, err))
+        if (!locate(entrant, tool, runner->tool, answer, &watched, err))
             return false;
         check_fail(entrant->arena, &entrant->verdict, tool->check, "compute-sanitizer reports:\n%s",
                    text_shorten(entrant->arena, watched.report, SHOWN_REPORT));
@@ -105,18 +105,28 @@ static bool use_tool_on(struct entrant *entrant, const struct tool *tool, struct
 }
 
 /* The processes start together, which takes longer than most calls; the calls take turns. */
-static bool use_tool(struct entrant *entrants, size_t count, const struct answer *answer,
-                     const struct tool *tool, struct strings command, struct error *err)
+static bool use_tools(struct entrant *entrants, size_t count, const struct answer *answer,
+                      const char *program, struct error *err)
 {
+    struct arena *arena = entrants->arena;
+    size_t total = COUNT_OF(tools) * count;
+    struct runner *runners = arena_alloc(arena, total, sizeof *runners);
     bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
-        entrants[i].runner.tool = command;
-        ok = !verdict_stands(&entrants[i].verdict) || runner_start(&entrants[i].runner, err);
+    for (size_t i = 0; ok && i < total; i++) {
+        const struct runner *own = &entrants[i % count].runner;
+        runners[i] = (struct runner){.target = own->target,
+                                     .program = own->program,
+                                     .memory = own->memory,
+                                     .tool = command_for(arena, program, &tools[i / count])};
+        ok = !verdict_stands(&entrants[i % count].verdict) || runner_start(&runners[i], err);
     }
-    for (size_t i = 0; ok && i < count; i++)
-        ok = !verdict_stands(&entrants[i].verdict) ||
-             use_tool_on(&entrants[i], tool, command, answer, err);
-    entrants_stop(entrants, count);
+    for (size_t i = 0; ok && i < total; i++) {
+        struct entrant *entrant = &entrants[i % count];
+        ok = !verdict_stands(&entrant->verdict) ||
+             use_tool_on(entrant, &tools[i / count], &runners[i], answer, err);
+    }
+    for (size_t i = 0; i < total; i++)
+        runner_stop(&runners[i]);
     return ok;
 }
 
@@ -135,9 +145,5 @@ bool sanitizer_check(struct entrant *entrants, size_t count, const struct answer
     for (size_t i = 0; obstacle && i < count; i++)
         if (verdict_stands(&entrants[i].verdict))
             leave_unchecked(&entrants[i], "compute-sanitizer", obstacle);
-    for (size_t i = 0; !obstacle && i < COUNT_OF(tools); i++)
-        if (!use_tool(entrants, count, answer, &tools[i], command_for(arena, program, &tools[i]),
-                      err))
-            return false;
-    return true;
+    return obstacle || use_tools(entrants, count, answer, program, err);
 }
