@@ -8,7 +8,7 @@
 //   rung      1
 //   arch      sm_80+
 //   type      f32
-//   when      varied_sizes == varies_batch && share > 1
+//   when      varied_sizes == varies_batch
 //   how       gathered inputs and split products
 
 // tune STRIPS=2,4,1 WIDEST=64,32,128 WARPS=4,8
