@@ -58,9 +58,16 @@ __device__ __forceinline__ Sums scan_warps(sum_t own)
     return sums;
 }
 
+// Where the COUNT elements from `place` on start, among `length`.
+template <int COUNT> __device__ __forceinline__ long long turned(long long place, long long length)
+{
+    return BACKWARDS ? length - COUNT - place : place;
+}
+
 // Each warp has a stretch of the tile. Gives the tile's sum.
 template <int WIDTH, bool WRITES>
-__device__ __forceinline__ sum_t scan_tile(const element_t *x, element_t *y, Span span, sum_t carry)
+__device__ __forceinline__ sum_t scan_tile(const element_t *x, element_t *y, long long cols,
+                                           Span span, sum_t carry)
 {
     constexpr int RUNS = ITEMS / WIDTH, STEP = WARP * WIDTH;
     const long long first =
@@ -68,7 +75,7 @@ __device__ __forceinline__ sum_t scan_tile(const element_t *x, element_t *y, Spa
     Run<WIDTH> runs[RUNS];
 #pragma unroll
     for (int i = 0; i < RUNS; i++)
-        runs[i].load_if(first + i * STEP < span.end, x + first + i * STEP);
+        runs[i].load_if(first + i * STEP < span.end, x + turned<WIDTH>(first + i * STEP, cols));
 
     sum_t before[RUNS], stretch = 0;
 #pragma unroll
@@ -88,11 +95,13 @@ __device__ __forceinline__ sum_t scan_tile(const element_t *x, element_t *y, Spa
         sum_t sum = warps.before + before[i];
 #pragma unroll
         for (int j = 0; j < WIDTH; j++) {
-            const sum_t with = sum + sum_t(runs[i].at[j]);
-            runs[i].at[j] = element_t(carry + (EXCLUSIVE ? sum : with));
+            element_t &element = runs[i].at[turned<1>(j, WIDTH)];
+            const sum_t with = sum + sum_t(element);
+            element = element_t(carry + (EXCLUSIVE ? sum : with));
             sum = with;
         }
-        runs[i].store_if(WRITES && first + i * STEP < span.end, y + first + i * STEP);
+        runs[i].store_if(WRITES && first + i * STEP < span.end,
+                         y + turned<WIDTH>(first + i * STEP, cols));
     }
     return warps.all;
 }
@@ -111,7 +120,7 @@ __global__ void __launch_bounds__(THREADS)
         carry = scan_warps(scan_lanes(carry).all).all;
     }
     for (Span span = split.passes(part, cols); span.start < span.end; span.start += THREADS * ITEMS)
-        carry += scan_tile<WIDTH, WRITES>(x + offset, y + offset, span, carry);
+        carry += scan_tile<WIDTH, WRITES>(x + offset, y + offset, cols, span, carry);
     if (!WRITES && threadIdx.x == 0)
         totals[blockIdx.x] = carry;
 }

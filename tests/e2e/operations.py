@@ -422,16 +422,18 @@ def projection(name: str, real: str, sizes: str, transposed: bool = False) -> st
     return bare_kernel(name, real, lines + "; hint matvec(", "outs", params, body)
 
 
-def balances(name: str, real: str, sizes: str, opening: bool = False) -> str:
-    """Prefix sums: inclusive, or exclusive and in place."""
+def balances(name: str, real: str, sizes: str, opening: bool = False, back: bool = False) -> str:
+    """Prefix sums: inclusive, or exclusive and in place; from the end if `back`."""
     bounds = " range -999..9999" if real == "int" else ""
     if opening:
         lines, source = f"inout book[n][days]{bounds}; hint EXCLUSIVE=1", "book"
     else:
         lines, source = f"in flow[n][days]{bounds}; out book[n][days]; hint prefix_sum(", "flow"
+    lines = lines.replace("prefix_sum(", "") + " BACKWARDS=1" if back else lines
     body = f"""
         double balance = 0;
-        for (int i = t * days; i < (t + 1) * days; i++) {{
+        for (int day = 0; day < days; day++) {{
+            const int i = t * days + {"days - 1 - day" if back else "day"};
             const double after = balance + (double){source}[i];
             book[i] = {"balance" if opening else "after"};
             balance = after;

@@ -48,6 +48,8 @@ CASES = {
     "project_back": (op.projection, "float", MATRIX, True),
     "closing": (op.balances, "float", LEDGER),
     "opening": (op.balances, "int", LEDGER, True),
+    "owed": (op.balances, "float", LEDGER, False, True),
+    "owed_later": (op.balances, "int", LEDGER, True, True),
     "closing_short": (op.balances, BRAIN, "shape n=21 days=72; vary days=1..600"),
     "max_pool": (op.shrink, "float", 0, 3, 2, 1),
     "mean_pool": (op.shrink, HALF, 1, 2, 2, 0),
