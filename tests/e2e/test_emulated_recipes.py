@@ -1,4 +1,4 @@
-"""The GPU recipes that need no Hopper agree with references in double, on the emulator and at odd sizes."""
+"""GPU recipes agree with references in double, on the emulator and at odd sizes."""
 
 import random
 import re
