@@ -317,6 +317,15 @@ struct function *program_function(const struct program *program, const char *nam
     return NULL;
 }
 
+/* That header runs code at start-up, which no candidate may. This one has all but its streams. */
+static const char *without_iostream(struct arena *arena, const char *text)
+{
+    static const char header[] = "<iostream>";
+    for (const char *at; (at = strstr(text, header));)
+        text = arena_printf(arena, "%.*s<istream>%s", (int)(at - text), text, at + strlen(header));
+    return text;
+}
+
 static const char *piece_text(const struct program *program, const struct piece *piece)
 {
     struct arena *arena = program->arena;
@@ -404,7 +413,7 @@ char *program_write(const struct program *program)
                       i + 1 == program->knobs.count ? "\n" : "");
     for (size_t i = 0; i < program->prelude.count; i++)
         buffer_printf(&out, "%s\n\n", text_trim(arena, program->prelude.items[i]));
-    buffer_puts(&out, program_code(program));
+    buffer_puts(&out, without_iostream(arena, program_code(program)));
     const char *includes = unit_includes(arena, program->kernel, program->arch.gpu);
     if (*includes)
         buffer_printf(&out, "\n\n%s", text_trim(arena, includes));

@@ -156,6 +156,16 @@ def test_an_example_keeps_to_the_judges_rules_and_to_registers(project, nvcc, na
     assert ".local" not in ptx
 
 
+@pytest.mark.architectures
+def test_a_file_that_prints_with_streams_gives_candidates_that_do_not(project, nvcc):
+    text = (REPOSITORY / "examples/science/src/transpose.cu").read_text()
+    project.write("transpose.cu", f"#include <iostream>\n{text}")
+    file = project.scratch / "candidate.cu"
+    file.write_text(at_setting(rewrites(project)["transpose"]["candidates"]["all"]))
+    vet = project.program.parent.parent / "drivers" / "vet"
+    project.shell(vet, project.scratch.parent.parent, "sm_90", "transpose", file)
+
+
 @pytest.mark.gpu
 @pytest.mark.parametrize("name", ["levels", "normalize", "ping_pong", "standardize", "turn"])
 def test_rewrites_pass_the_judge(naive, kernels, name):
