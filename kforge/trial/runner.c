@@ -366,7 +366,8 @@ static void converse(const struct talk *talk)
     if (!exchange(talk, (struct request){.verb = VERB_REVIEW}, -1, &review))
         return;
     run->reply.kept_bytes = review.kept_bytes;
-    if (is_candidate(talk->runner) && review.kept_bytes > (int64_t)talk->runner->memory)
+    /* A tool has memory of its own. */
+    if (is_candidate(talk->runner) && !talk->runner->tool.count && review.kept_bytes > (int64_t)talk->runner->memory)
         check_fail(talk->arena, &run->verdict, CHECK_MEMORY, "it holds on to %s; the limit is %s",
                    text_bytes(talk->arena, (double)review.kept_bytes),
                    text_bytes(talk->arena, (double)talk->runner->memory));
