@@ -64,8 +64,8 @@ struct Spot {
     int layer, row, col;
 };
 
-// One warp's work. Neighbouring warps differ in their phase and tile, so they read the same inputs
-// and write to the same lines.
+// One warp's work. A block's warps read the same filters, which would otherwise all come from L2.
+// Neighbouring blocks differ in their phase and tile, so they meet at the same inputs and lines.
 struct Job {
     Layers layers;
     Rows rows;
@@ -73,15 +73,17 @@ struct Job {
     int tile, group;
     long long first, count; // of places, over all images
 
-    __device__ Job(long long index, long long count) : count(count)
+    __device__ explicit Job(long long count) : count(count)
     {
+        const unsigned index = blockIdx.x;
         const int phase = index % PHASES;
         cols = {phase % Cols::PHASES};
         rows = {phase / Cols::PHASES % Rows::PHASES};
         layers = {phase / Cols::PHASES / Rows::PHASES};
         tile = index / PHASES % TILES;
         group = index / PHASES / TILES % GROUPS;
-        first = index / PHASES / TILES / GROUPS * STRIPS * STRIP;
+        first =
+            (1LL * (index / PHASES / TILES / GROUPS) * WARPS + threadIdx.x / WARP) * STRIPS * STRIP;
     }
 
     // A lane has two places in each strip.
@@ -201,7 +203,7 @@ __device__ __forceinline__ void write_sums(const Sums &sums, const Job &job,
 static __global__ void __launch_bounds__(WARPS *WARP)
     multiply_windows(ConvBuffers conv, const Packed *packed)
 {
-    const Job job(1LL * blockIdx.x * WARPS + threadIdx.x / WARP, conv.batch * PLACES);
+    const Job job(conv.batch * PLACES);
     if (job.first >= job.count)
         return;
     Window windows[2 * STRIPS];
@@ -222,10 +224,10 @@ static int convolve_buffers(const ConvBuffers &conv, cudaStream_t stream)
     // Places within one channel are ints.
     if (Layers::REACH * Rows::REACH * Cols::REACH > INT_MAX || PLACES > INT_MAX)
         return DECLINED;
-    const long long jobs = divide_up(conv.batch * PLACES, STRIPS * STRIP) * GROUPS * TILES * PHASES;
+    const long long runs = divide_up(conv.batch * PLACES, WARPS * STRIPS * STRIP);
     return with_scratch<Packed>(PACKS, stream, [&](Packed *packed) {
         Launch pack = {PACKS, BANDS * SLICES * WARP, stream};
-        Launch multiply = {divide_up(jobs, WARPS), WARPS * WARP, stream};
+        Launch multiply = {runs * GROUPS * TILES * PHASES, WARPS * WARP, stream};
         const int status = pack(pack_weights, packed, conv.weight);
         return status ? status : multiply(multiply_windows, conv, (const Packed *)packed);
     });
