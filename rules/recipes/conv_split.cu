@@ -11,8 +11,8 @@
 //   when      !allows_tf32 && varied_sizes == varies_batch && tall + wide < 64 && pool == 1
 //   how       gathered inputs and split products
 
-// tune STRIPS=2,4,1 WIDEST=64,32,128 WARPS=4,8
-// require STRIPS * min(WIDEST, filters) <= 256 && (WIDEST == 64 || filters > min(WIDEST, 64))
+// tune STRIPS=4,2 WIDEST=32,64 WARPS=4,8
+// require WIDEST == 32 || (filters > 32 && STRIPS == 2)
 
 #include OPERATION
 

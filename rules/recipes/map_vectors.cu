@@ -9,7 +9,7 @@
 //   type      f32 f16 bf16
 //   how       a few vectors for each thread
 
-// tune PACKS_EACH=2,4,1 THREADS=256,128,512
+// tune PACKS_EACH=1,2,4 THREADS=128,256,512
 
 #include OPERATION
 
