@@ -155,6 +155,7 @@ void oracle_make_way(struct oracle *oracle)
     for (size_t i = oracle->known_count; i-- > 0 && known_bytes(oracle) > oracle->idle_budget;)
         if (oracle->known[i]->seconds < SLOW_ANSWER)
             oracle_forget(oracle, oracle->known[i]);
+    oracle->target->machine->ops->trim(oracle->target->machine);
     if (working_bytes(oracle) <= oracle->idle_budget)
         return;
     runner_vacate(&oracle->runner);

@@ -35,6 +35,9 @@ struct machine_ops {
     void (*release)(struct machine *machine, struct block *block);
     size_t (*free_memory)(struct machine *machine);
 
+    /* Frees what a GPU's `release` has kept for the next `allocate`. NULL on a CPU. */
+    void (*trim)(struct machine *machine);
+
     /* Either side may be host memory. */
     void (*copy)(struct machine *machine, void *to, const void *from, size_t bytes);
     void (*fill)(struct machine *machine, const struct fill *fill);
