@@ -367,7 +367,8 @@ static void converse(const struct talk *talk)
         return;
     run->reply.kept_bytes = review.kept_bytes;
     /* A tool has memory of its own. */
-    if (is_candidate(talk->runner) && !talk->runner->tool.count && review.kept_bytes > (int64_t)talk->runner->memory)
+    if (is_candidate(talk->runner) && !talk->runner->tool.count &&
+        review.kept_bytes > (int64_t)talk->runner->memory)
         check_fail(talk->arena, &run->verdict, CHECK_MEMORY, "it holds on to %s; the limit is %s",
                    text_bytes(talk->arena, (double)review.kept_bytes),
                    text_bytes(talk->arena, (double)talk->runner->memory));
