@@ -20,7 +20,11 @@ def turn(device: str) -> Iterator[None]:
     """Has "cuda" or "cpu" to itself, through the lock that kforge's processes use."""
     name = torch.cuda.get_device_properties().uuid if device == "cuda" else device
     path = f"/tmp/kforge-device-{str(name).replace('-', '')}.lock"
-    lock = os.open(path, os.O_RDONLY | (0 if os.path.exists(path) else os.O_CREAT), 0o444)
+    try:
+        lock = os.open(path, os.O_RDONLY | os.O_CREAT | os.O_EXCL)
+        os.fchmod(lock, 0o444)  # for other users, whatever the umask
+    except FileExistsError:
+        lock = os.open(path, os.O_RDONLY)
     try:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
