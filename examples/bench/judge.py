@@ -1,6 +1,6 @@
 """Measures the judge on a GPU: its throughput, and whether its times can be trusted.
 
-python3 examples/bench/judge.py KFORGE [throughput] [self] [agreement]
+python3 examples/bench/judge.py KFORGE [throughput] [self] [agreement] [large]
 """
 
 import json
@@ -20,19 +20,40 @@ from timing import bind, load_library, seconds
 HERE = Path(__file__).resolve().parent
 RACES = 20
 AGREEMENT_SHAPES = [(3072, 8192), (512, 65536), (4096, 65536)]
+TWIN_LAUNCHER = """
+extern "C" int kf_update(float *x, int n, cudaStream_t stream)
+{
+    update<<<(n + 1023) / 1024, 256, 0, stream>>>(x, n);
+    return cudaGetLastError();
+}
+"""
 
 
 class Project:
-    """The quickstart's softmax at other shapes. The cache is empty at first."""
+    """One reference. The cache is empty at first."""
+
+    def __init__(self, kforge: str, root: Path, name: str, reference: str) -> None:
+        self.kforge, self.root, self.name = kforge, root, name
+        (root / "reference.cu").write_text(reference)
+        (root / "kforge.conf").write_text("sources = reference.cu\n")
+
+    def judge(self, *arguments: object) -> list[Any]:
+        """Every candidate must pass."""
+        options = ["-C", self.root, "--cache-dir", self.root / "cache", "--json"]
+        command = [self.kforge, *options, "try", self.name, *arguments]
+        done = subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE)
+        return list(json.loads(done.stdout)["candidates"])
+
+
+class Softmax(Project):
+    """The quickstart's, at other shapes."""
 
     def __init__(self, kforge: str, root: Path, shapes: list[tuple[int, int]]) -> None:
-        self.kforge, self.root = kforge, root
         sources = HERE.parent / "quickstart" / "src"
         shutil.copy(sources / "block.cuh", root)
         lines = "\n".join(f"// shape rows={rows} cols={cols}" for rows, cols in shapes)
         reference = re.sub(r"// +shape .*", lines, (sources / "softmax.cu").read_text())
-        (root / "softmax.cu").write_text(reference)
-        (root / "kforge.conf").write_text("sources = softmax.cu\n")
+        super().__init__(kforge, root, "softmax", reference)
 
     def candidate(self, name: str, threads: int = 512, unroll: int = 4) -> Path:
         path = self.root / f"{name}.cu"
@@ -40,16 +61,9 @@ class Project:
         path.write_text(knobs + (HERE / "softmax_candidate.cu").read_text())
         return path
 
-    def judge(self, *arguments: object) -> list[Any]:
-        """Every candidate must pass."""
-        options = ["-C", self.root, "--cache-dir", self.root / "cache", "--json"]
-        command = [self.kforge, *options, "try", "softmax", *arguments]
-        done = subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE)
-        return list(json.loads(done.stdout)["candidates"])
-
 
 def throughput(kforge: str, root: Path) -> None:
-    project = Project(kforge, root, [(4096, 65536)])
+    project = Softmax(kforge, root, [(4096, 65536)])
     files = [
         project.candidate(f"c{threads}_{unroll}", threads, unroll)
         for threads in range(256, 1025, 32)
@@ -67,7 +81,7 @@ def throughput(kforge: str, root: Path) -> None:
 
 def race_against_self(kforge: str, root: Path) -> None:
     """Each copy has a process of its own. If any beat the holder, the fastest would be kept."""
-    project = Project(kforge, root, AGREEMENT_SHAPES[:1])
+    project = Softmax(kforge, root, AGREEMENT_SHAPES[:1])
     if not project.judge("--keep", project.candidate("holder"))[0]["kept"]:
         sys.exit("the candidate did not beat the reference, so there is nothing to race")
     rows = project.judge("--keep", *(project.candidate(f"copy{i}") for i in range(RACES)))
@@ -79,7 +93,7 @@ def race_against_self(kforge: str, root: Path) -> None:
 
 
 def agreement(kforge: str, root: Path) -> None:
-    project = Project(kforge, root, AGREEMENT_SHAPES)
+    project = Softmax(kforge, root, AGREEMENT_SHAPES)
     file = project.candidate("one")
     rows = project.judge("--quick", file)
     library = load_library(["-O3", "-arch=native", file], root)
@@ -92,7 +106,25 @@ def agreement(kforge: str, root: Path) -> None:
         )
 
 
-PARTS = {"throughput": throughput, "self": race_against_self, "agreement": agreement}
+def large_update(kforge: str, root: Path) -> None:
+    """The judge holds two copies of an `inout` for each round, and replaces them between rounds."""
+    kernel = (HERE / "large_update.cu").read_text()
+    twin = root / "twin.cu"
+    twin.write_text(kernel + TWIN_LAUNCHER)
+    (row,) = Project(kforge, root, "update", kernel).judge(twin)
+    reference, copy = row["reference_seconds"], row["verdict"]["seconds"]
+    print(
+        f"large: the reference {reference * 1e6:.1f} us, "
+        f"a copy of it {copy * 1e6:.1f} us, {reference / copy - 1:+.1%}"
+    )
+
+
+PARTS = {
+    "throughput": throughput,
+    "self": race_against_self,
+    "agreement": agreement,
+    "large": large_update,
+}
 
 if __name__ == "__main__":
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(PARTS):

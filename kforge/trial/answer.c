@@ -1,5 +1,7 @@
 #include "trial/answer.h"
 
+#include "trial/blocks.h"
+
 #include <float.h>
 
 /* The share of the whole's RMS in each element's scale: where all around is zero, rounding is not.
@@ -49,7 +51,7 @@ struct comparison answer_comparison(const struct answer *answer, const struct be
 bool answer_keep(const struct bench *bench, size_t param, struct block *block, struct error *err)
 {
     size_t bytes = bench_bytes(bench, param);
-    if (!bench_allocate(bench->machine, bytes, false, block, err))
+    if (!blocks_take(bench->machine, bytes, false, block, err))
         return false;
     bench->machine->ops->copy(bench->machine, block->address, bench_array(bench, param).data,
                               bytes);
@@ -69,9 +71,9 @@ size_t answer_bytes(const struct answer *answer)
 void answer_forget(struct answer *answer, struct machine *machine)
 {
     for (size_t i = 0; i < KERNEL_MOST_PARAMS; i++) {
-        machine->ops->release(machine, &answer->parts[i].before);
-        machine->ops->release(machine, &answer->parts[i].want);
-        machine->ops->release(machine, &answer->parts[i].truth);
+        blocks_give_back(machine, &answer->parts[i].before);
+        blocks_give_back(machine, &answer->parts[i].want);
+        blocks_give_back(machine, &answer->parts[i].truth);
         answer->parts[i] = (struct answer_part){0};
     }
     answer->witnessed = false;

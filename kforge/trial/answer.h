@@ -40,7 +40,7 @@ bool answer_keep(const struct bench *bench, size_t param, struct block *block, s
 
 size_t answer_bytes(const struct answer *answer);
 
-/* Frees the blocks. A known answer becomes unknown. */
+/* Gives the blocks back. A known answer becomes unknown. */
 void answer_forget(struct answer *answer, struct machine *machine);
 
 #endif

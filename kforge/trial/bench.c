@@ -1,12 +1,12 @@
 #include "trial/bench.h"
 
+#include "trial/blocks.h"
 #include "trial/thunk.h"
 
 enum {
     BAND = 4096,
     SPARE_ROOM = 256 << 20,
-    WORTH_ASKING = 16 << 20, /* for less, asking how much is free costs more than allocating */
-    INPUT_GUARD = 0xff,      /* a NaN in every format, so that a stray read spoils the result */
+    INPUT_GUARD = 0xff, /* a NaN in every format, so that a stray read spoils the result */
     OUTPUT_GUARD = 0x5b,
 };
 
@@ -30,16 +30,6 @@ double bench_footprint(const struct kernel *kernel, const struct shape *shape)
         bytes +=
             (double)count_of(kernel, shape, i) * (double)scalar_info[kernel->params[i].type].size;
     return bytes;
-}
-
-bool bench_allocate(struct machine *machine, size_t bytes, bool to_lend, struct block *block,
-                    struct error *err)
-{
-    if ((bytes < WORTH_ASKING || bytes < machine->ops->free_memory(machine)) &&
-        machine->ops->allocate(machine, bytes, to_lend, block))
-        return true;
-    return error_set(err, "%s has no room for another %zu MiB; free some of its memory",
-                     machine->name, (bytes >> 20) + 1);
 }
 
 struct array bench_array(const struct bench *bench, size_t param)
@@ -88,9 +78,9 @@ static bool place(struct bench *bench, size_t param, enum placement placement, s
     bool spared = bench->spared == &bench->kernel->params[param];
     size_t bytes = bench_bytes(bench, param), room = bytes + (spared ? SPARE_ROOM : 2 * BAND);
     if (slot->block.bytes < room) {
-        bench->machine->ops->release(bench->machine, &slot->block);
+        blocks_give_back(bench->machine, &slot->block);
         slot->generation++;
-        if (!bench_allocate(bench->machine, room, true, &slot->block, err))
+        if (!blocks_take(bench->machine, room, true, &slot->block, err))
             return false;
     }
     size_t last = (slot->block.bytes - bytes) / KERNEL_ALIGNMENT * KERNEL_ALIGNMENT;
@@ -164,9 +154,16 @@ bool bench_find_stray_write(const struct bench *bench, size_t *param, long long 
     return false;
 }
 
+double bench_held(const struct bench *bench)
+{
+    double bytes = 0;
+    for (size_t i = 0; i < KERNEL_MOST_PARAMS; i++)
+        bytes += (double)bench->slots[i].block.bytes;
+    return bytes;
+}
+
 void bench_release(struct bench *bench)
 {
     for (size_t i = 0; i < KERNEL_MOST_PARAMS; i++)
-        if (bench->slots[i].block.address)
-            bench->machine->ops->release(bench->machine, &bench->slots[i].block);
+        blocks_give_back(bench->machine, &bench->slots[i].block);
 }

@@ -36,10 +36,6 @@ struct bench {
 /* The bytes of all buffers at an allowed shape. */
 double bench_footprint(const struct kernel *kernel, const struct shape *shape);
 
-/* Allocates, unless that would leave the machine short. */
-bool bench_allocate(struct machine *machine, size_t bytes, bool to_lend, struct block *block,
-                    struct error *err);
-
 /* Places the buffers for an allowed shape and lays the guard bands. Their contents are undefined.
  */
 bool bench_arrange(struct bench *bench, const struct shape *shape, enum placement placement,
@@ -56,6 +52,9 @@ bool bench_is_writable(const struct bench *bench, size_t param);
 
 /* Whether a guard band was written, and at which byte from the start of which buffer. */
 bool bench_find_stray_write(const struct bench *bench, size_t *param, long long *offset);
+
+/* The bytes of its blocks, which fit the largest shape since it was last released. */
+double bench_held(const struct bench *bench);
 
 /* It can be arranged again afterwards. */
 void bench_release(struct bench *bench);

@@ -1,5 +1,6 @@
 #include "trial/entrant.h"
 
+#include "trial/blocks.h"
 #include "trial/check.h"
 #include "trial/grade.h"
 
@@ -233,7 +234,7 @@ static bool try_for_same_bits(struct entrant *entrant, const struct answer *answ
     for (int i = 0; ok && i <= calls && verdict_stands(&entrant->verdict); i++)
         ok = hold_to_first(entrant, answer, first, err);
     for (size_t i = 0; i < KERNEL_MOST_PARAMS; i++)
-        machine->ops->release(machine, &first[i]);
+        blocks_give_back(machine, &first[i]);
     return ok;
 }
 

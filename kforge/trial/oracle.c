@@ -1,6 +1,7 @@
 #include "trial/oracle.h"
 
 #include "pytorch/helper.h"
+#include "trial/blocks.h"
 #include "trial/check.h"
 
 #include <string.h>
@@ -134,34 +135,36 @@ static double known_bytes(const struct oracle *oracle)
     return bytes;
 }
 
-static double working_bytes(const struct oracle *oracle)
-{
-    return FOOTPRINTS * bench_footprint(oracle->kernel, oracle->planner.shape);
-}
-
 void oracle_take_room(struct oracle *oracle)
 {
     struct machine *machine = oracle->target->machine;
     double free = (double)machine->ops->free_memory(machine);
+    double working = FOOTPRINTS * bench_footprint(oracle->kernel, oracle->planner.shape);
     oracle->planner.room = free / FOOTPRINTS;
-    oracle->budget = (free - working_bytes(oracle)) / 3;
+    oracle->budget = (free - working) / 3;
     oracle->idle_budget = free / IDLE_SHARE;
 }
 
-void oracle_make_way(struct oracle *oracle)
+static void leave_gpu(struct oracle *oracle)
 {
-    if (oracle->target->gpu < 0)
-        return;
     for (size_t i = oracle->known_count; i-- > 0 && known_bytes(oracle) > oracle->idle_budget;)
         if (oracle->known[i]->seconds < SLOW_ANSWER)
             oracle_forget(oracle, oracle->known[i]);
-    oracle->target->machine->ops->trim(oracle->target->machine);
-    if (working_bytes(oracle) <= oracle->idle_budget)
+    /* What PyTorch keeps of its intermediate results does not show in the benches. */
+    double held = bench_held(&oracle->bench) + bench_held(&oracle->witness.bench);
+    if (!oracle->kernel->module && held <= oracle->idle_budget)
         return;
     runner_vacate(&oracle->runner);
     runner_vacate(&oracle->witness.runner);
     bench_release(&oracle->bench);
     bench_release(&oracle->witness.bench);
+}
+
+void oracle_make_way(struct oracle *oracle)
+{
+    if (oracle->target->gpu >= 0)
+        leave_gpu(oracle);
+    blocks_free_spares(oracle->target->machine);
 }
 
 /* Makes room for one more answer. */

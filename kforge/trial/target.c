@@ -1,5 +1,7 @@
 #include "trial/target.h"
 
+#include "trial/blocks.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -34,8 +36,10 @@ bool target_open(const struct workshop *workshop, struct arena *arena, bool gpu,
 
 void target_close(struct target *target)
 {
-    if (target->machine)
+    if (target->machine) {
+        blocks_free_spares(target->machine);
         target->machine->ops->close(target->machine);
+    }
     *target = (struct target){0};
 }
 

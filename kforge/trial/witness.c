@@ -1,5 +1,6 @@
 #include "trial/witness.h"
 
+#include "trial/blocks.h"
 #include "trial/check.h"
 #include "trial/thunk.h"
 
@@ -129,7 +130,7 @@ static bool find_truth(struct witness *witness, struct answer *answer, const str
             continue;
         found[i].reference = distance(witness, answer, inputs, i, false);
         part->truth_format = bench_array(&witness->bench, i).format;
-        inputs->machine->ops->release(inputs->machine, &part->truth);
+        blocks_give_back(inputs->machine, &part->truth);
         if (!answer_keep(&witness->bench, i, &part->truth, err))
             return false;
     }

@@ -17,12 +17,16 @@ struct block {
     int fd; /* lends it to a runner; -1 for a private block */
 };
 
+enum { MACHINE_SPARES = 64 };
+
 struct machine {
     const struct machine_ops *ops;
     char name[256];
     char identity[64]; /* the same in every process that uses this device */
     int units;
     size_t cache_bytes, shared_bytes;
+
+    struct block spares[MACHINE_SPARES]; /* blocks.c's own; zeroed at first */
 
     /* Operations do not report faults one by one. Once this is set, no result may be believed. */
     char fault[256];
@@ -34,9 +38,6 @@ struct machine_ops {
     bool (*allocate)(struct machine *machine, size_t bytes, bool to_lend, struct block *block);
     void (*release)(struct machine *machine, struct block *block);
     size_t (*free_memory)(struct machine *machine);
-
-    /* Frees what a GPU's `release` has kept for the next `allocate`. NULL on a CPU. */
-    void (*trim)(struct machine *machine);
 
     /* Either side may be host memory. */
     void (*copy)(struct machine *machine, void *to, const void *from, size_t bytes);

@@ -4,7 +4,6 @@
 
 #include <cstdio>
 #include <unistd.h>
-#include <utility>
 #include <vector>
 
 namespace
@@ -16,9 +15,6 @@ struct cuda_machine : machine {
     int gpu;
     tally *tallies; // on the device, one for each warp
     cudaEvent_t start, stop;
-    // One answer makes way for the next just before the reference is called, and freeing gigabytes
-    // slows the calls that follow. So the private block that was released last waits here.
-    block spare;
 };
 
 cuda_machine *self(machine *machine)
@@ -67,21 +63,8 @@ bool allocate_to_lend(int gpu, size_t bytes, block *block)
     return false;
 }
 
-void trim(machine *machine)
-{
-    if (self(machine)->spare.address)
-        cudaFree(self(machine)->spare.address);
-    self(machine)->spare = {};
-}
-
 bool allocate(machine *machine, size_t bytes, bool to_lend, block *block)
 {
-    auto &spare = self(machine)->spare;
-    if (!to_lend && spare.address && spare.bytes == bytes) {
-        *block = std::exchange(spare, {});
-        return true;
-    }
-    trim(machine);
     if (to_lend)
         return allocate_to_lend(self(machine)->gpu, bytes, block);
     char *address;
@@ -93,11 +76,10 @@ bool allocate(machine *machine, size_t bytes, bool to_lend, block *block)
     return true;
 }
 
-void release(machine *machine, block *block)
+void release(machine *, block *block)
 {
     if (block->address && block->fd < 0) {
-        trim(machine);
-        self(machine)->spare = *block;
+        cudaFree(block->address);
     } else if (block->address) {
         auto address = reinterpret_cast<CUdeviceptr>(block->address);
         DRIVER(cuMemUnmap)(address, block->bytes);
@@ -111,7 +93,7 @@ size_t free_memory(machine *machine)
 {
     size_t free = 0, total;
     check(machine, cudaMemGetInfo(&free, &total));
-    return free + self(machine)->spare.bytes;
+    return free;
 }
 
 void copy(machine *machine, void *to, const void *from, size_t bytes)
@@ -182,7 +164,6 @@ double time_copy(machine *machine, void *to, const void *from, size_t bytes)
 
 void close_machine(machine *machine)
 {
-    trim(machine);
     if (self(machine)->tallies) {
         cudaFree(self(machine)->tallies);
         cudaEventDestroy(self(machine)->start);
@@ -191,7 +172,7 @@ void close_machine(machine *machine)
     delete self(machine);
 }
 
-constexpr machine_ops OPS = {allocate,   release, free_memory, trim,         copy,
+constexpr machine_ops OPS = {allocate,   release, free_memory, copy,
                              fill_array, compare, time_copy,   close_machine};
 
 } // namespace
