@@ -72,7 +72,7 @@ static bool search_shape(const struct tuner *tuner, const struct job *job, size_
         .judge = project_judge(project, job, shape, foreign),
         .reasoners = tuner->chosen.items,
         .reasoner_count = tuner->chosen.count,
-        .incumbent = incumbent && incumbent->source ? incumbent : NULL,
+        .incumbent = incumbent,
         .journal = project_journal(project, job, shape),
         .report = progress_report,
         .context = &progress,

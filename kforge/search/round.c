@@ -6,6 +6,18 @@
 /* A sweep goes in waves: wide enough to compile in parallel, and each guided by those before. */
 enum { WAVES = 3, NARROWEST_WAVE = 4 };
 
+/* Until a search meets the device, what is cached tells of it and of the reference's time. */
+static struct baseline known_baseline(const struct run *run)
+{
+    const struct winner *incumbent = run->options->incumbent;
+    struct baseline baseline = run->journal->baseline;
+    if (!run->journal->measured && incumbent) {
+        baseline.device = incumbent->device;
+        baseline.reference.seconds = incumbent->reference_seconds;
+    }
+    return baseline;
+}
+
 static struct history history_of(const struct run *run)
 {
     const struct journal *journal = run->journal;
@@ -14,9 +26,9 @@ static struct history history_of(const struct run *run)
         .kernel = options->kernel,
         .shape = &options->kernel->shapes[options->shape],
         .arch = options->arch,
-        .baseline = journal->baseline,
+        .baseline = known_baseline(run),
         .round = (int)journal->round_count + !journal_open_round(journal),
-        .unmeasured = !journal->measured,
+        .unmeasured = !journal->measured && !options->incumbent,
         .folder = journal->folder,
     };
     for (size_t i = 0; i < journal->idea_count; i++)

@@ -29,7 +29,8 @@ struct search_options {
     struct reasoner *const *reasoners; /* each starts from the best of the one before */
     size_t reasoner_count;
 
-    /* The present winner, or NULL. It seeds the search, and stays unless it is beaten or fails. */
+    /* What is cached, or NULL. With a source it seeds the search, and stays unless it is beaten or
+     * fails. */
     const struct winner *incumbent;
 
     const char *journal; /* a folder of this search's own; the caller holds the key's lock */

@@ -8,6 +8,7 @@ import pytest
 from conftest import has_gpu
 from model_server import ModelServer, Reply, answer_batch
 from prefix_sum import LINEAR, able, code, flags, records, search_folder, set_up, subject
+from project import REPOSITORY
 
 CUDA = """\
 __global__ void scan(const int *x, int *y, int n)
@@ -97,3 +98,17 @@ def test_without_the_gpu_a_search_asks_compiles_and_repairs(project, nvcc):
     assert "not been measured" in server.requests[0].user
     assert '"sum" is undefined' in server.requests[2].user
     assert len(records(search_folder(project) / "journal.jsonl", "compiled")) == 1
+
+
+@pytest.mark.skipif(has_gpu(), reason="this needs a machine without the hardware")
+def test_without_the_gpu_tune_tells_the_model_what_the_cache_knows(project, nvcc):
+    quickstart = REPOSITORY / "examples/quickstart/src"
+    shutil.copytree(quickstart, project.root / "src")
+    project.configure(arch="sm_90", remote=REPOSITORY / "cache", recipes="off", rewrites="off")
+    project.run("tune", "softmax", "--model", "batch:tray", "--beam", 1, status=75)
+
+    (request,) = (project.root / "tray/requests.jsonl").read_text().splitlines()
+    (winner,) = project.run("show", "softmax", "--json").json()["winners"]
+    speedup = winner["reference_seconds"] / winner["verdict"]["seconds"]
+    assert f"{winner['device']['name']} (sm_90)" in request
+    assert f"{speedup:.2f} times the reference's speed" in request
