@@ -106,8 +106,8 @@ class Project:
         assert len(by_name) == len(rows), "several architectures: use run(...).json()"
         return by_name
 
-    def shell(self, *argv: object, env: dict[str, str] | None = None) -> Result:
-        """Runs another program in the root, such as make or what it built. It must succeed."""
+    def shell(self, *argv: object, status: int = 0, env: dict[str, str] | None = None) -> Result:
+        """Runs another program in the root, such as make or what it built. Insists on `status`."""
         done = subprocess.run(
             list(map(str, argv)),
             cwd=self.root,
@@ -116,5 +116,6 @@ class Project:
             text=True,
             timeout=TIMEOUT,
         )
-        assert done.returncode == 0, f"{argv} failed:\n{done.stdout}{done.stderr}"
-        return Result(0, done.stdout, done.stderr)
+        story = f"{argv} exited with {done.returncode}:\n{done.stdout}{done.stderr}"
+        assert done.returncode == status, story
+        return Result(status, done.stdout, done.stderr)

@@ -2,6 +2,7 @@
 
 The selection rule: sort the files by the number that their names start with, and take the first
 and every third after it. Every problem that is taken gets a row, whatever becomes of it.
+While any search waits for a model or a GPU, nothing is timed and the status is kforge's 75.
 """
 
 import argparse
@@ -17,18 +18,31 @@ from typing import Any
 from problem_table import HEADER, Row, summary
 
 MEASURE = Path(__file__).with_name("problem_timing.py")
+WAITING = 75
 
 
 class Failure(Exception):
     """A step of one problem failed. The others go on."""
 
 
-def select(folder: Path, every: int) -> list[Path]:
-    def order(path: Path) -> tuple[float, str]:
-        number = re.match(r"\d+", path.name)
-        return int(number[0]) if number else float("inf"), path.name
+class Waiting(Exception):
+    """One problem's search is saved, and goes on in a later run."""
 
-    return sorted(folder.glob("*.py"), key=order)[::every]
+
+def number_of(path: Path) -> float:
+    number = re.match(r"\d+", path.name)
+    return int(number[0]) if number else float("inf")
+
+
+def select(arguments: argparse.Namespace) -> list[Path]:
+    paths = sorted(arguments.folder.glob("*.py"), key=lambda path: (number_of(path), path.name))
+    if arguments.only:
+        return [path for path in paths if number_of(path) in arguments.only]
+    return paths[:: arguments.every]
+
+
+def numbers(text: str) -> set[int]:
+    return set(map(int, text.split(",")))
 
 
 def run(*command: object) -> str:
@@ -36,6 +50,8 @@ def run(*command: object) -> str:
     environment = os.environ | {"PYTHON": sys.executable}
     done = subprocess.run(list(map(str, command)), env=environment, capture_output=True, text=True)
     sys.stderr.write(done.stderr)
+    if done.returncode == WAITING:
+        raise Waiting
     if done.returncode:
         errors = re.findall(r"(?:\berror|Error): (.*)", done.stderr)
         raise Failure(errors[-1] if errors else f"it ended with status {done.returncode}")
@@ -64,6 +80,8 @@ def tune(problem: Path, arguments: argparse.Namespace) -> Row:
         kernel: dict[str, Any] = result["kernels"][0]
         row.outcome = kernel["outcome"]
         row.device = "cuda" if (kernel["arch"] or "").startswith("sm_") else "cpu"
+    except Waiting:
+        row.outcome = "waiting"
     except Failure as failure:
         row.failure = str(failure)
     return row
@@ -85,6 +103,7 @@ def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--every", type=int, default=3, help="the step of the selection; 1 takes all")
+    add("--only", type=numbers, default=set(), help="these numbers instead, such as 7,10")
     add("--jobs", type=int, default=1, help="problems at once; they take turns at a GPU")
     add("--list", action="store_true", help="only print the selection")
     add("--precision", choices=("same", "tf32"), default="same", help="for kforge and PyTorch")
@@ -96,20 +115,25 @@ def parse() -> argparse.Namespace:
     arguments = parser.parse_args()
     if min(arguments.every, arguments.jobs) < 1:
         parser.error("--every and --jobs must be 1 or more")
-    if not select(arguments.folder, 1):
+    if missing := arguments.only - set(map(number_of, select(arguments))):
+        parser.error(f"{arguments.folder} holds no problem {min(missing)}")
+    if not select(arguments):
         parser.error(f"{arguments.folder} holds no Python file")
     return arguments
 
 
 def main() -> int:
     arguments = parse()
-    problems = select(arguments.folder, arguments.every)
+    problems = select(arguments)
     if arguments.list:
         print("\n".join(problem.name for problem in problems))
         return 0
-    print(HEADER, flush=True)
     with ThreadPoolExecutor(arguments.jobs) as pool:
         rows = list(pool.map(lambda problem: tune(problem, arguments), problems))
+        if waiting := [row.name for row in rows if row.outcome == "waiting"]:
+            print("waiting:", *waiting)
+            return WAITING
+        print(HEADER, flush=True)
         for row in pool.map(lambda row: measure(row, arguments), rows):
             print(row.text(), flush=True)
     print("\n" + summary(rows, arguments.precision))
