@@ -1,5 +1,6 @@
 #include "trial/target.h"
 
+#include "base/host.h"
 #include "trial/blocks.h"
 
 #include <dlfcn.h>
@@ -10,6 +11,9 @@
 #include <sys/stat.h>
 
 enum { COPY_REPEATS = 3 };
+
+/* A GPU is a tenth slower just after gigabytes were freed, as at the end of another run's turn. */
+static const double GPU_COPY_SECONDS = 0.25;
 
 bool target_open(const struct workshop *workshop, struct arena *arena, bool gpu,
                  struct target *target, struct error *err)
@@ -90,7 +94,8 @@ double target_measure_copy(const struct target *target)
         machine->ops->allocate(machine, bytes, false, &to)) {
         /* Pages that were never written are all the same page, which is no test of memory. */
         machine->ops->time_copy(machine, from.address, to.address, bytes);
-        for (int i = 0; i < COPY_REPEATS; i++)
+        double until = target->gpu >= 0 ? host_now() + GPU_COPY_SECONDS : 0;
+        for (int i = 0; i < COPY_REPEATS || host_now() < until; i++)
             best = fmin(best, machine->ops->time_copy(machine, to.address, from.address, bytes));
     }
     machine->ops->release(machine, &from);
