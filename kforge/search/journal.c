@@ -163,6 +163,7 @@ static bool apply_baseline(struct journal *journal, const struct json *record)
         struct attempt *attempt = add_attempt(journal, earlier->draft, earlier->setting);
         attempt->again = true;
         attempt->certified = earlier->certified;
+        attempt->outdated = earlier->outdated;
     }
     journal->measured = true;
     return read_baseline(journal, record, &journal->baseline);
@@ -263,6 +264,7 @@ static bool read_heat(struct journal *journal, const struct json *record, struct
         if (!attempt || !verdict_from_json(journal->arena, json_get(it, "verdict"), &verdict))
             return false;
         take_certificate(journal, attempt, &verdict);
+        attempt->outdated = heat->judge_version != JUDGE_VERSION;
         APPEND(journal->arena, heat->entrants, heat->count, attempt);
         APPEND(journal->arena, heat->verdicts, verdict_count, verdict);
     }

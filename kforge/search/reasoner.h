@@ -76,6 +76,7 @@ struct attempt {
     bool compiled;            /* on a machine that could not run it */
     bool judged;              /* `verdict` is set */
     bool certified;           /* it has passed every check */
+    bool outdated;            /* but those of another version of the judge */
     bool duplicate;           /* an earlier attempt compiled to the same code */
 };
 

@@ -187,12 +187,17 @@ static bool try_pending(struct run *run, bool paid, struct error *err)
     }
 }
 
+static bool has_certificate(const struct attempt *attempt)
+{
+    return attempt->certified && !attempt->outdated;
+}
+
 static bool is_vouched_for(const struct journal *journal, const struct attempt *attempt)
 {
     for (size_t i = 0; i < journal->attempt_count && !attempt->draft->rejections; i++)
-        if (journal->attempts[i]->draft == attempt->draft && journal->attempts[i]->certified)
+        if (journal->attempts[i]->draft == attempt->draft && has_certificate(journal->attempts[i]))
             return true;
-    return attempt->certified;
+    return has_certificate(attempt);
 }
 
 /* A flaw that only the full checks find would otherwise pass to every child, and sink them all in

@@ -223,6 +223,32 @@ static void a_costly_reasoner_builds_only_on_certified_parents(void **state)
     assert_string_equal(b->script.parents.items[1], "time=2, time=20");
 }
 
+static void another_judges_pass_does_not_vouch_for_a_parent(void **state)
+{
+    for (int age = 0; age < 2; age++) {
+        struct bench *b = bench_new(*state);
+        b->script.reasoner.costly = true;
+        b->options.effort.beam = 1;
+        b->script.rounds[0] = "time=10";
+        b->script.rounds[1] = "time=20";
+        b->judge.dies_after = 1;
+        assert_int_not_equal(bench_run(b), STATUS_DONE);
+        assert_int_equal(b->judge.heats, 1);
+
+        const char *path =
+            path_join(b->arena, journal_current(b->arena, b->options.journal), "journal.jsonl");
+        struct buffer text = {0};
+        assert_true(file_read(path, 1 << 20, &text, &b->err));
+        strstr(text.data, "\"judge\":")[strlen("\"judge\":")] -= age;
+        assert_true(file_write(path, text.data, text.length, &b->err));
+        buffer_free(&text);
+
+        b->judge.dies_after = 0;
+        assert_string_equal(bench_winner(b), "time=10");
+        assert_int_equal(b->judge.heats, 2 + age);
+    }
+}
+
 static void each_reasoner_starts_from_the_best_of_the_one_before(void **state)
 {
     struct bench *b = bench_new(*state);
@@ -273,6 +299,7 @@ int main(void)
         UNIT_TEST(the_incumbent_stays_unless_it_is_beaten_or_fails),
         UNIT_TEST(repairs_are_bounded),
         UNIT_TEST(a_costly_reasoner_builds_only_on_certified_parents),
+        UNIT_TEST(another_judges_pass_does_not_vouch_for_a_parent),
         UNIT_TEST(each_reasoner_starts_from_the_best_of_the_one_before),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
