@@ -65,14 +65,24 @@ static bool is_harmless_assembly(const char *line)
     return !*line;
 }
 
+/* GCC writes its first function's literals before it marks the end of nvcc's assembly. */
+static const char LITERAL_SECTION[] =
+    "^\\.section\t\\.rodata[.a-z0-9]*(,\"aMS?\",[@%]progbits,[0-9]+)?$";
+static const char LITERAL[] = "^(\\.LC[0-9]+:|\\.(string|ascii)\t\"([^\"\\]|\\\\.)*\"|"
+                              "\\.(byte|value|hword|word|long|quad|xword|zero)\t-?[0-9]+)$";
+
 /* The first line of inline assembly in the host's code, or NULL. */
 static const char *find_inline_assembly(struct arena *arena, const char *assembly)
 {
     struct strings lines = text_split(arena, assembly, "\n");
-    bool inside = false;
+    bool inside = false, in_literals = false;
     for (size_t i = 0; i < lines.count; i++) {
         const char *line = lines.items[i] + strspn(lines.items[i], " \t");
-        if (inside && !is_harmless_assembly(line))
+        if (!inside || is_harmless_assembly(line))
+            in_literals &= text_starts(line, ".align");
+        else if (pattern_finds(LITERAL_SECTION, line))
+            in_literals = true;
+        else if (!in_literals || !pattern_finds(LITERAL, line))
             return line;
         if (text_ends(line, "APP"))
             inside = !text_ends(line, "NO_APP");

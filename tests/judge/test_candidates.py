@@ -5,6 +5,7 @@ import re
 import bad_cpu
 import bad_cuda
 import pytest
+from candidates import vet
 from trials import TRICKS_WORK, honest_names, honest_source, judge, use_references
 
 BAD = {"cpu": bad_cpu.BAD, "cuda": bad_cuda.BAD}
@@ -57,6 +58,26 @@ def test_every_case_has_a_candidate(target, absent):
     covered = {one.case for one in BAD[target]}
     assert covered == set(range(1, 28)) - ELSEWHERE - absent
     assert len({one.name for one in BAD[target]}) == len(BAD[target])
+
+
+FIRST_LITERALS = r"""
+static __attribute__((noinline)) int find(const char *other)
+{
+    void *found;
+    return cudaGetDriverEntryPointByVersion("cu\"Init; 1", &found, 12000, 0, 0) &&
+           cudaGetDriverEntryPointByVersion(other, &found, 12000, 0, 0) &&
+           cudaGetDriverEntryPointByVersion("one long enough to be aligned to eight", &found,
+                                            0, 0, 0);
+}
+"""
+
+
+@pytest.mark.usefixtures("nvcc")
+def test_the_compilers_own_literals_are_not_inline_assembly(project):
+    use_references(project, "cuda")
+    call = "if (find((char *)x) + find((char *)y) == 3) return 1;\n    quads<<<"
+    source = honest_source("cuda", "relu6_vector").replace("quads<<<", call)
+    vet(project, "relu6", FIRST_LITERALS + source)
 
 
 @pytest.mark.gpu
