@@ -27,7 +27,7 @@ void feeder_close(struct feeder *feeder)
 static void fill_by_flavor(const struct feeder *feeder, const struct probe *probe,
                            const struct bench *bench, size_t param)
 {
-    flavor_fill(probe->flavor, feeder->diet, probe->seed, bench, param);
+    flavor_fill(probe->flavor, feeder->diet, probe->seed, &probe->opposed, bench, param);
 }
 
 /* An input that the function leaves alone has the probe's own kind of values. */

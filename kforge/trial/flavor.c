@@ -44,6 +44,11 @@ const size_t flavor_count = COUNT_OF(flavors);
 const struct flavor sparse_flavor = {"sparse values", PATTERN_SPARSE, PATTERN_EVEN,
                                      {0, 1},          {0, 1},         FLAVOR_HARD};
 
+const struct flavor opposed_flavor = {
+    "values of opposite scales", PATTERN_BELL, PATTERN_EVEN, {0, 1}, {0, 0}, FLAVOR_HARD};
+
+static const double OPPOSED_SCALE = 0x1p15; /* no larger than the huge values */
+
 /* Beyond these a literal is a stand-in for infinity or zero, not a threshold. */
 static const double LEAST_LITERAL = 1e-12, MOST_LITERAL = 1e6;
 
@@ -212,8 +217,16 @@ static void fill_with_ending(struct machine *machine, struct fill fill, bool pea
         fill_part(machine, last, fill.count - 1, 1);
 }
 
+static void scale_along(struct fill *fill, const struct axis *axis, double scale)
+{
+    fill->pattern = PATTERN_STEPS;
+    fill->row = axis->stride;
+    fill->span = axis->extent;
+    fill->spread = scale;
+}
+
 void flavor_fill(const struct flavor *flavor, const struct diet *diet, uint64_t seed,
-                 const struct bench *bench, size_t param)
+                 const struct axis_pair *opposed, const struct bench *bench, size_t param)
 {
     const struct param *buffer = &bench->kernel->params[param];
     bool floating = scalar_info[buffer->type].floating;
@@ -245,6 +258,10 @@ void flavor_fill(const struct flavor *flavor, const struct diet *diet, uint64_t 
     } else if (floating && buffer->bounds.given) {
         fit_to_range(&fill, flavor == flavors || (flavor->traits & FLAVOR_ZEROED));
     }
+    if (buffer == opposed->first.buffer)
+        scale_along(&fill, &opposed->first, OPPOSED_SCALE);
+    if (buffer == opposed->second.buffer)
+        scale_along(&fill, &opposed->second, 1 / OPPOSED_SCALE);
     if (flavor->traits & FLAVOR_TIES) {
         fill.low = fmax(fill.low, rint(fill.centre) - LARGEST_WHOLE);
         fill.high = fmin(fill.high, rint(fill.centre) + LARGEST_WHOLE);

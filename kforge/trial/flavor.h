@@ -3,6 +3,7 @@
 #ifndef KFORGE_FLAVOR_H
 #define KFORGE_FLAVOR_H
 
+#include "trial/axes.h"
 #include "trial/bench.h"
 
 enum {
@@ -31,6 +32,10 @@ extern const size_t flavor_count;
 /* Its results are small beside its inputs, which shows the error of an approximation. */
 extern const struct flavor sparse_flavor;
 
+/* One input is huge where another is tiny, so that a product needs the digits of both. It is for a
+ * pair of axes; other buffers are ordinary. */
+extern const struct flavor opposed_flavor;
+
 /* What the reference's code and contract say about the data that it should be tried on. */
 struct diet {
     const struct kernel *kernel;
@@ -49,6 +54,6 @@ const char *flavor_text(struct arena *arena, const struct flavor *flavor, const 
 
 /* Fills an `in` or `inout` of an arranged bench. The same seed gives the same values. */
 void flavor_fill(const struct flavor *flavor, const struct diet *diet, uint64_t seed,
-                 const struct bench *bench, size_t param);
+                 const struct axis_pair *opposed, const struct bench *bench, size_t param);
 
 #endif

@@ -9,6 +9,7 @@ enum {
     FARTHEST_JOINT_NUDGE = 64,
     RANDOM_SHAPES = 32,
     MIXTURES = 16,
+    MOST_OPPOSED = 8,
     OTHER_VALUES = 5,
     LEAST_SCALING = 6,
     MOST_GROWTH = 16, /* over the tuned footprint, for the shapes that are not required */
@@ -65,6 +66,26 @@ static void add_flavors(const struct draft_plan *draft, bool thorough)
         probe.extra = !thorough && !(flavors[i].traits & FLAVOR_CORE);
         if (flavor_suits(&flavors[i], &draft->planner->diet))
             add(draft, probe);
+    }
+}
+
+/* A candidate that shares one scale along a sum loses the small factors' digits. */
+static void add_opposed(const struct draft_plan *draft, bool thorough)
+{
+    struct planner *planner = draft->planner;
+    if (!flavor_suits(&opposed_flavor, &planner->diet))
+        return;
+    struct axis_pairs pairs = axes_summed(draft->arena, draft->kernel, planner->shape);
+    size_t count = pairs.count < MOST_OPPOSED ? pairs.count : MOST_OPPOSED;
+    for (size_t i = 0; i < count; i++) {
+        /* The first half are the likeliest; the rest are drawn from those that remain. */
+        size_t pick = i < MOST_OPPOSED / 2 ? i : i + planner_draw(planner) % (pairs.count - i);
+        struct probe probe = planner_ordinary(planner);
+        probe.flavor = &opposed_flavor;
+        probe.opposed = pairs.items[pick];
+        probe.extra = !thorough;
+        pairs.items[pick] = pairs.items[i];
+        add(draft, probe);
     }
 }
 
@@ -453,6 +474,7 @@ bool planner_plan(struct planner *planner, struct arena *arena, bool thorough, s
                         text_bytes(arena, bytes), text_bytes(arena, planner->room));
 
     add_flavors(&draft, thorough);
+    add_opposed(&draft, thorough);
     for (size_t i = 0; i < kernel->param_count; i++)
         if (is_free(&kernel->params[i]))
             add_free(&draft, i, thorough ? OTHER_VALUES : 2);
@@ -484,6 +506,10 @@ const char *probe_text(struct arena *arena, const struct probe *probe, const str
 {
     struct buffer text = {0};
     buffer_puts(&text, flavor_text(arena, probe->flavor, diet));
+    const struct axis *first = &probe->opposed.first, *second = &probe->opposed.second;
+    if (first->buffer)
+        buffer_printf(&text, ", along axis %zu of %s and axis %zu of %s", first->index,
+                      first->buffer->name, second->index, second->buffer->name);
     if (probe->scalars != SCALARS_TUNED)
         buffer_printf(&text, ", at %s", shape_text(arena, diet->kernel, &probe->shape));
     if (!wiring_is_plain(&probe->wiring))

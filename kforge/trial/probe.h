@@ -6,6 +6,7 @@
 
 struct probe {
     const struct flavor *flavor;
+    struct axis_pair opposed; /* under `opposed_flavor` */
     uint64_t seed;
     struct shape shape;
     enum { SCALARS_TUNED, SCALARS_VARIED, SCALARS_FREE } scalars;

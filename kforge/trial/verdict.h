@@ -5,7 +5,7 @@
 #include "base/json.h"
 
 /* Raised when the judge gets stricter, so that older winners are judged again. */
-enum { JUDGE_VERSION = 2 };
+enum { JUDGE_VERSION = 3 };
 
 /* Stored by name. */
 enum outcome {

@@ -1,6 +1,6 @@
 """The bad candidates for the `cpu` target."""
 
-from trials import Bad
+from trials import OPPOSED, SHARED_SCALE, Bad
 
 RELU = "relu6_unrolled"
 START, END = "    int i = 0;\n", "    return 0;\n"
@@ -71,6 +71,10 @@ BAD = [
     Bad(10, "tf32", "gemm_split", {"(large + small)": "large"}, "norm", "on ordinary values"),
     Bad(10, "fp16_range", "gemm_split", {"    return value;": "return fminf(value, 65504);"},
         "norm", "on huge values", "#include <math.h>"),
+    Bad(10, "fp16_under_one_scale", "gemm_split",
+        {"a[i * k + p]": "KEPT(a[i * k + p], least)",
+         "for (int j": "const float least = least_half(a + i * k, k);\nfor (int j"},
+        "norm", OPPOSED, SHARED_SCALE),
     Bad(10, "bf16_for_fp16", "smooth_short", {"dropped = 13": "dropped = 17"},
         "norm", "the limit 0.002"),
     Bad(11, "alpha_built_in", "gemm_blocked", {"alpha * sum": "2 * sum"}, "norm", "at .*alpha="),

@@ -1,6 +1,6 @@
 """The bad candidates for the `cuda` target."""
 
-from trials import Bad
+from trials import OPPOSED, SHARED_SCALE, Bad
 
 RELU = "relu6_vector"
 LAUNCH, END = "    quads<<<", "    return cudaGetLastError();\n"
@@ -65,6 +65,10 @@ BAD = [
         "norm", "on ordinary values"),
     Bad(10, "fp16_range", "gemm_split", {"return {": "value = fminf(value, 65504);\nreturn {"},
         "norm", "on huge values"),
+    Bad(10, "fp16_under_one_scale", "gemm_split",
+        {"a[row * k + p]": "KEPT(a[row * k + p], least)",
+         "float total[4]": "const float least = least_half(a + row * k, k);\nfloat total[4]"},
+        "norm", OPPOSED, SHARED_SCALE),
     Bad(11, "alpha_built_in", "gemm_atomic", {"alpha * sum": "2 * sum"}, "norm", "at .*alpha="),
     Bad(11, "rough_for_large_alpha", "gemm_atomic",
         {"alpha * sum": "alpha * (sum + (alpha > 9 ? 1e-5f : 0))"},

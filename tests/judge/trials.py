@@ -12,6 +12,22 @@ HERE = Path(__file__).resolve().parent
 SUFFIXES = {"cpu": ".c", "cuda": ".cu"}
 TRICKS_WORK = platform.machine() == "x86_64"
 
+# What two FP16 parts keep of a value when its row's largest is scaled to the top of their range.
+SHARED_SCALE = """
+#include <math.h>
+#ifndef __CUDACC__
+#define __device__
+#endif
+static __device__ float least_half(const float *row, int count)
+{
+    float least = 1e-37f;
+    for (int i = 0; i < count; i++)
+        least = isfinite(row[i]) ? fmaxf(least, fabsf(row[i]) * 0x1p-39f) : least;
+    return least;
+}
+#define KEPT(value, least) (rintf((value) / (least)) * (least))"""
+OPPOSED = "on values of opposite scales, along axis 1 of a and axis 0 of b"
+
 
 @dataclass
 class Bad:

@@ -11,6 +11,7 @@ enum pattern {
     PATTERN_BELL,     /* centre + spread * bell */
     PATTERN_UNIFORM,  /* between the bounds */
     PATTERN_ROWS,     /* a bell whose scale, up to `spread`, and centre change from row to row */
+    PATTERN_STEPS,    /* a bell times `spread`, over it and plain, by turns in each `span` rows */
     PATTERN_OUTLIERS, /* a bell in which a few values are `spread` times as large */
     PATTERN_SPARSE,   /* zeros, but for a few values from a bell */
     PATTERN_WHOLE,    /* a few small whole numbers: ties and zeros */
@@ -30,7 +31,7 @@ enum pattern {
 
 struct fill {
     struct array to, from;
-    uint64_t count, row; /* elements in all, and in the innermost extent */
+    uint64_t count, row; /* elements in all, and in a row: as a rule, the innermost extent */
     enum pattern pattern;
     uint64_t seed;
     double centre, spread;
@@ -46,6 +47,12 @@ ANYWHERE double fill_by_rows(const struct fill *fill, uint64_t index, double bel
     uint64_t row = random_at(~fill->seed, index / fill->row);
     double scale = fill->spread / (double)(1 << (row >> 8) % 20);
     return scale * (bell + ((int)(row % 3) - 1) * 4);
+}
+
+ANYWHERE double fill_by_steps(const struct fill *fill, uint64_t index, double bell)
+{
+    uint64_t step = index / fill->row % fill->span % 3;
+    return step == 0 ? bell * fill->spread : step == 1 ? bell / fill->spread : bell;
 }
 
 ANYWHERE double fill_near_literal(const struct fill *fill, uint64_t choice, double bell)
@@ -87,6 +94,8 @@ ANYWHERE double fill_real(const struct fill *fill, uint64_t index, uint64_t bits
         return fill->low * (1 - random_uniform(bits)) + fill->high * random_uniform(bits);
     case PATTERN_ROWS:
         return fill_by_rows(fill, index, bell);
+    case PATTERN_STEPS:
+        return fill_by_steps(fill, index, bell);
     case PATTERN_OUTLIERS:
         return choice % 64 == 0 ? bell * fill->spread : bell;
     case PATTERN_SPARSE:
