@@ -239,7 +239,8 @@ static void another_judges_pass_does_not_vouch_for_a_parent(void **state)
             path_join(b->arena, journal_current(b->arena, b->options.journal), "journal.jsonl");
         struct buffer text = {0};
         assert_true(file_read(path, 1 << 20, &text, &b->err));
-        strstr(text.data, "\"judge\":")[strlen("\"judge\":")] -= age;
+        char *version = strstr(text.data, "\"judge\":") + strlen("\"judge\":");
+        *version = (char)(*version - age);
         assert_true(file_write(path, text.data, text.length, &b->err));
         buffer_free(&text);
 
