@@ -129,6 +129,14 @@ bool file_update(const char *path, const void *bytes, size_t length, bool *chang
     return same || file_write(path, bytes, length, err);
 }
 
+bool file_flush_output(struct error *err)
+{
+    bool ok = (fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE ||
+              error_set(err, "cannot write to standard output: %s", strerror(errno));
+    clearerr(stdout);
+    return ok;
+}
+
 bool file_exists(const char *path)
 {
     footprint_ask(FOOTPRINT_FILE, path);

@@ -26,6 +26,9 @@ bool file_update(const char *path, const void *bytes, size_t length, bool *chang
 /* Writes everything, across short writes and signals. Sets errno on failure. */
 bool file_write_all(int fd, const void *bytes, size_t length);
 
+/* Flushes standard output. A reader that left early, as `head` does, is no failure. */
+bool file_flush_output(struct error *err);
+
 bool file_exists(const char *path);
 /* stat, which follows links. */
 bool file_status(const char *path, struct stat *info);

@@ -91,13 +91,6 @@ static bool run(struct arena *arena, const char *const *argv, struct error *err)
     return true;
 }
 
-/* A reader that left early, as `head` does, is no failure. */
-static bool flush_output(struct error *err)
-{
-    return (fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE ||
-           error_set(err, "cannot write to standard output: %s", strerror(errno));
-}
-
 int main(int argc, char **argv)
 {
     keys_withdraw();
@@ -105,7 +98,7 @@ int main(int argc, char **argv)
 
     struct arena *arena = arena_new();
     struct error err;
-    bool ok = run(arena, (const char *const *)argv + (argc > 0), &err) && flush_output(&err);
+    bool ok = run(arena, (const char *const *)argv + (argc > 0), &err) && file_flush_output(&err);
     if (!ok) {
         fflush(stdout);
         error_print(&err, err.status == STATUS_WAITING ? "waiting" : "error", stderr);

@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "cmd/command.h"
 #include "cmd/lookup.h"
 #include "cmd/recheck.h"
@@ -38,7 +39,7 @@ static bool verify_winner(const struct project *project, const struct job *job, 
     APPEND(arena, tally->judged.items, tally->judged.count, judged);
     if (!project->arguments->json)
         judged_print(arena, &judged, stdout);
-    return true;
+    return file_flush_output(err); /* a log keeps the verdict even if the rest is cut off */
 }
 
 static bool verify_job(const struct project *project, struct job *job, struct tally *tally,
