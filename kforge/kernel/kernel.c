@@ -74,6 +74,15 @@ static bool eval_at(const struct kernel *kernel, const struct shape *shape, cons
     return ok;
 }
 
+uint64_t shape_extent(const struct kernel *kernel, const struct shape *shape,
+                      const struct param *param, size_t axis)
+{
+    struct error impossible;
+    long long extent = 1;
+    (void)eval_at(kernel, shape, param->extents[axis], &extent, &impossible);
+    return (uint64_t)extent;
+}
+
 bool shape_count(const struct kernel *kernel, const struct shape *shape, const struct param *param,
                  size_t *count, struct error *err)
 {

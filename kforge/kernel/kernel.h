@@ -148,6 +148,10 @@ bool kernel_is_sized_by(const struct kernel *kernel, const char *name);
 struct bindings shape_bindings(struct arena *arena, const struct kernel *kernel,
                                const struct shape *shape);
 
+/* One extent of a buffer, at an allowed shape. */
+uint64_t shape_extent(const struct kernel *kernel, const struct shape *shape,
+                      const struct param *param, size_t axis);
+
 /* How many scalars of `param->type` the buffer holds. Fails on a negative extent or an overflow.
  * The scan has checked this for the kernel's own shapes. */
 bool shape_count(const struct kernel *kernel, const struct shape *shape, const struct param *param,

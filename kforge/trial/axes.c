@@ -11,14 +11,11 @@ static void add_axes(struct arena *arena, const struct kernel *kernel, const str
 {
     uint64_t stride = (uint64_t)buffer->lanes;
     for (size_t i = buffer->rank; i-- > 0;) {
-        struct error impossible;
-        long long extent = 0;
-        (void)expr_eval(buffer->extents[i], shape_bindings(arena, kernel, shape), &extent,
-                        &impossible);
-        if (extent > 1)
-            APPEND(arena, axes->items, axes->count,
-                   (struct axis){buffer, i, (uint64_t)extent, stride});
-        stride *= (uint64_t)(extent > 0 ? extent : 1);
+        uint64_t extent = shape_extent(kernel, shape, buffer, i);
+        if (extent > 1) {
+            APPEND(arena, axes->items, axes->count, (struct axis){buffer, i, extent, stride});
+            stride *= extent;
+        }
     }
 }
 

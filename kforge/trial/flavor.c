@@ -151,14 +151,9 @@ static void fit_to_range(struct fill *fill, bool ordinary)
 
 static uint64_t innermost_extent(const struct bench *bench, const struct param *param)
 {
-    struct arena *arena = arena_new();
-    struct error impossible;
-    long long extent = 1;
-    if (param->rank)
-        (void)expr_eval(param->extents[param->rank - 1],
-                        shape_bindings(arena, bench->kernel, &bench->shape), &extent, &impossible);
-    arena_free(arena);
-    return (uint64_t)(extent > 0 ? extent : 1) * (uint64_t)param->lanes;
+    uint64_t extent =
+        param->rank ? shape_extent(bench->kernel, &bench->shape, param, param->rank - 1) : 1;
+    return (extent ? extent : 1) * (uint64_t)param->lanes;
 }
 
 /* Does the job for `count` elements from `begin` on. */

@@ -44,18 +44,14 @@ bool grade_is_plainly_right(const struct answer *answer, const struct bench *ben
 static const char *element_text(struct arena *arena, const struct bench *bench,
                                 const struct param *param, uint64_t index)
 {
-    struct bindings names = shape_bindings(arena, bench->kernel, &bench->shape);
     const char *text = "";
     if (param->lanes > 1)
         text = arena_printf(arena, ".%c", "xyzw"[index % (uint64_t)param->lanes % 4]);
     index /= (uint64_t)param->lanes;
     for (size_t axis = param->rank; axis-- > 0;) {
-        struct error impossible;
-        long long extent = 1;
-        (void)expr_eval(param->extents[axis], names, &extent, &impossible);
-        text =
-            arena_printf(arena, "[%llu]%s", (unsigned long long)(index % (uint64_t)extent), text);
-        index /= (uint64_t)extent;
+        uint64_t extent = shape_extent(bench->kernel, &bench->shape, param, axis);
+        text = arena_printf(arena, "[%llu]%s", (unsigned long long)(index % extent), text);
+        index /= extent;
     }
     return arena_printf(arena, "%s%s", param->name, text);
 }
